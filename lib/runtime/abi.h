@@ -1,0 +1,42 @@
+// How compiled code is called, and how it calls back. It refers to no symbol of the runtime, so the
+// same code serves the JIT and an object file.
+//
+// A function @f compiles to two symbols: `f.plan`, a plan_function, and `f.run`, a run_function.
+#ifndef COTAN_RUNTIME_ABI_H
+#define COTAN_RUNTIME_ABI_H
+
+#include <stdint.h>
+
+enum { WORKSPACE_ALIGNMENT = 64 };
+
+typedef struct call_frame call_frame;
+typedef void task_function(void *captures, int64_t task);
+
+// One for each call in flight. Every field is a pointer, so code reads it as an array of them.
+struct call_frame {
+  // The arguments, then the results: row-major, aligned to their element, and never null. No result
+  // overlaps another buffer.
+  void *const *buffers;
+  // Every extent of every argument, static ones too, in order.
+  const int64_t *extents;
+  // As many bytes as the plan asked for, aligned to WORKSPACE_ALIGNMENT, with any contents.
+  void *workspace;
+  // Runs tasks 0 to count - 1, on any threads, and returns when all have finished.
+  void (*parallel)(task_function *task, void *captures, int64_t count);
+  // Records an error, from any thread. The call reports the lowest site. Each `{}` in the message
+  // stands for the next detail; `place` is plain text, and is empty when unknown.
+  void (*fail)(call_frame *frame, int64_t site, const char *place, const char *message,
+               const int64_t *details);
+};
+
+enum { FRAME_BUFFERS, FRAME_EXTENTS, FRAME_WORKSPACE, FRAME_PARALLEL, FRAME_FAIL };
+
+// Checks the arguments' extents, writes every extent of every result, and returns the workspace's
+// size in bytes, which is INT64_MAX when too large to count. It uses only `extents` and `fail`.
+// After a failure, what it wrote and returned means nothing.
+typedef int64_t plan_function(call_frame *frame, int64_t *result_extents);
+
+// Computes the results. Call it only with extents that the plan accepted.
+typedef void run_function(call_frame *frame);
+
+#endif
