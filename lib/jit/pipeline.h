@@ -1,0 +1,26 @@
+// The passes, the order in which they compile a module, and the dialects that they need.
+#ifndef COTAN_JIT_PIPELINE_H
+#define COTAN_JIT_PIPELINE_H
+
+#include "ir/pass.h"
+
+// Every pass, up to a null.
+extern const ct_pass *const pipeline_passes[];
+
+// The caller destroys it. A context must load all of its dialects before a pass runs.
+MlirDialectRegistry pipeline_dialects(void);
+
+typedef struct {
+  bool oracle;          // plain loops in place of the scheduler
+  int threads;          // at least 1
+  const char *features; // LLVM's list for the CPU, as "+avx2,+fma"; null for the host's
+  // If set, sees the module after each stage; false stops the compilation.
+  bool (*after_stage)(void *data, const char *stage, ir_op module);
+  void *data;
+} pipeline_options;
+
+// Takes a module of ct functions to the LLVM dialect, as runtime/abi.h describes. False after
+// reporting an error as a diagnostic.
+bool pipeline_compile(ir_op module, const pipeline_options *options);
+
+#endif
