@@ -1,0 +1,50 @@
+// What the handles of cotan/core.h hold, for the library's own use.
+#ifndef COTAN_DIALECT_CONTEXT_H
+#define COTAN_DIALECT_CONTEXT_H
+
+#include "cotan/core.h"
+#include "ir/ir.h"
+
+enum { CONTEXT_ERROR_BYTES = 4096 };
+
+// An error diagnostic in `mlir` becomes the context's error, as CT_INVALID_PROGRAM.
+struct ct_context {
+  MlirContext mlir;
+  ct_status status; // CT_OK once the error has been read
+  char error[CONTEXT_ERROR_BYTES];
+  ct_module *modules;
+};
+
+struct ct_module {
+  ct_context *context;
+  ir_op op;
+  ct_module *next;
+  ct_function *functions;
+  char *text;
+};
+
+struct ct_function {
+  ct_module *module;
+  ir_op op;
+  ct_function *next;
+  ct_signature signature;
+};
+
+// A context that has loaded every dialect of the registry. Null when out of memory.
+ct_context *context_create(MlirDialectRegistry registry);
+
+// Records an error, unless one is waiting to be read, and returns false.
+PRINTF_LIKE(3) bool context_fail(ct_context *context, ct_status status, const char *format, ...);
+
+// Runs a job in an arena, and records a lack of memory.
+bool context_run(ct_context *context, bool (*job)(arena *, void *), void *data);
+
+// The handle of a func.func of the module. Null after recording an error.
+ct_function *module_function(ct_module *module, ir_op op);
+
+// A new builtin.module, which the caller destroys, with a copy of the function and private copies
+// of those that it refers to. The pipeline compiles it to that function alone. Null after recording
+// an error.
+ir_op function_extract(const ct_function *function);
+
+#endif
