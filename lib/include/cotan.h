@@ -1,0 +1,9 @@
+// Cotan, a differentiable tensor compiler: everything that a host needs.
+#ifndef COTAN_H
+#define COTAN_H
+
+#include "cotan/build.h" // IWYU pragma: export
+#include "cotan/core.h"  // IWYU pragma: export
+#include "cotan/run.h"   // IWYU pragma: export
+
+#endif

@@ -1,0 +1,110 @@
+// Compiling a function to a kernel, and calling it on tensors in the host's memory.
+//
+// A tensor is a DLPack descriptor on the CPU, with any strides. A bool is one byte holding 0 or 1.
+// A kernel never changes once compiled: any number of threads may call it at once.
+#ifndef COTAN_RUN_H
+#define COTAN_RUN_H
+
+#include "cotan/core.h"
+
+#include <dlpack/dlpack.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+// Errors
+
+// Where a call explains a status other than CT_OK. Every `failure` parameter may be null.
+typedef struct {
+  char message[1024];
+} ct_failure;
+
+// Tensors
+
+// Describes row-major `data`. It borrows `data` and `shape`, and needs no freeing.
+DLTensor ct_tensor(void *data, ct_dtype dtype, int rank, const int64_t *shape);
+
+// Makes a row-major tensor of unspecified contents, in memory that Cotan pools. It copies `shape`.
+ct_status ct_tensor_allocate(DLTensor *tensor, ct_dtype dtype, int rank, const int64_t *shape,
+                             ct_failure *failure);
+
+// Frees a tensor that Cotan allocated, and zeroes it. Freeing a zeroed tensor does nothing.
+void ct_tensor_free(DLTensor *tensor);
+
+// Returns the pool's idle memory to the system.
+void ct_trim_memory(void);
+
+// Compiling
+
+typedef struct ct_kernel ct_kernel;
+
+// Zero is the default of every field.
+typedef struct {
+  // How many threads to divide the work among. The default is COTAN_NUM_THREADS, or else the cores
+  // that the process may use; a call never runs on more threads than that.
+  int threads;
+  // Compiles to plain loops with no scheduling, as `-O0` does.
+  bool oracle;
+  // Keeps the code to the architecture's baseline and these of the host's features, as LLVM spells
+  // them: "+avx2,+fma", or "+sse2". The default is all that the host has.
+  const char *features;
+  // Receives the program after each stage, with a file name for it such as "ct-expand.mlir".
+  void (*dump)(void *dump_data, const char *name, const char *text);
+  void *dump_data;
+} ct_options;
+
+// Compiles a function, with null `options` for the defaults. On failure it gives null, and the
+// function's context holds the error. The kernel keeps nothing of that context, and may outlive it.
+ct_kernel *ct_compile(ct_function *function, const ct_options *options);
+
+// Frees a kernel, or null. No call of it may be in flight.
+void ct_kernel_destroy(ct_kernel *kernel);
+
+// What a kernel takes and gives. It lives as long as the kernel.
+const ct_signature *ct_kernel_signature(const ct_kernel *kernel);
+
+// Calling
+
+// Computes the outputs, which must have the right shapes and overlap no other tensor of the call.
+// CT_INVALID_ARGUMENT means that they are untouched; after CT_RUNTIME_ERROR they hold anything.
+ct_status ct_call(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                  const DLTensor *outputs, int output_count, ct_failure *failure);
+
+// Allocates outputs of the shapes that these inputs give. Free each with ct_tensor_free. On failure
+// all are zeroed.
+ct_status ct_allocate_outputs(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                              DLTensor *outputs, int output_count, ct_failure *failure);
+
+// Tells what a call would need, from the inputs' types alone: their `data` may be null, and so may
+// `inputs` itself if every extent is static. `output_extents` receives every extent of every output
+// in order, and `workspace_size` a size in bytes. Either may be null.
+ct_status ct_plan(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                  int64_t *output_extents, size_t *workspace_size, ct_failure *failure);
+
+// Calls a kernel in the host's workspace, of at least the size that ct_plan gives and of any
+// alignment. With one thread and row-major tensors, it takes no lock, allocation or system call.
+ct_status ct_call_in_workspace(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                               const DLTensor *outputs, int output_count, void *workspace,
+                               size_t workspace_size, ct_failure *failure);
+
+typedef void (*ct_code)(void);
+
+// A kernel of static shapes as a plain C function, valid until the kernel is destroyed. Cast it to
+//
+//   int (*)(const T *input, ..., T *output, ..., void *workspace)
+//
+// It takes row-major data, checks no pointer, and returns a ct_status. The workspace has the size
+// that ct_plan gives, or is null to use the pool.
+ct_code ct_kernel_code(const ct_kernel *kernel, ct_failure *failure);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,170 @@
+#include "jit/codegen.h"
+
+#include "runtime/failure.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <mlir-c/Target/LLVMIR.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The scheduler has already vectorised and unrolled, so default<O3> would add only compile time.
+static const char PASSES[] =
+    "always-inline,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),instsimplify,simplifycfg)";
+
+bool llvm_succeeded(LLVMErrorRef error, ct_failure *failure) {
+  if (!error)
+    return true;
+  char *message = LLVMGetErrorMessage(error);
+  failure_append(failure, "%s%s", *failure->message ? "; " : "", message);
+  LLVMDisposeErrorMessage(message);
+  return false;
+}
+
+// Steps over an item of a list with commas.
+static const char *next_item(const char *item) {
+  item += strcspn(item, ",");
+  return item + (*item == ',');
+}
+
+static bool is_enabled(const char *features, const char *feature, size_t length) {
+  for (const char *item = features; *item; item = next_item(item))
+    if (*item == '+' && strcspn(item, ",") == length && strncmp(item, feature, length) == 0)
+      return true;
+  return false;
+}
+
+bool codegen_check_features(const char *features, ct_failure *failure) {
+  char *host = LLVMGetHostCPUFeatures();
+  const char *item = features;
+  while (*item && is_enabled(host, item, strcspn(item, ",")))
+    item = next_item(item);
+  LLVMDisposeMessage(host);
+  return !*item ||
+         FAIL(failure, false, "this processor has no feature '%.*s'; a list reads \"+avx2,+fma\"",
+              (int)strcspn(item, ","), item);
+}
+
+static void register_host_target(void) {
+  LLVMInitializeNativeTarget();
+  LLVMInitializeNativeAsmPrinter();
+}
+
+static LLVMTargetMachineRef create_machine(const char *features, ct_failure *failure) {
+  static pthread_once_t registered = PTHREAD_ONCE_INIT;
+  pthread_once(&registered, register_host_target);
+  char *triple = LLVMGetDefaultTargetTriple();
+  char *host_cpu = LLVMGetHostCPUName();
+  char *host_features = LLVMGetHostCPUFeatures();
+  char *message = NULL;
+  LLVMTargetRef target = NULL;
+  LLVMTargetMachineRef machine = NULL;
+  if (LLVMGetTargetFromTriple(triple, &target, &message))
+    failure_set(failure, "%s", message);
+  else
+    machine = LLVMCreateTargetMachine(target, triple, features ? "generic" : host_cpu,
+                                      features ? features : host_features, LLVMCodeGenLevelDefault,
+                                      LLVMRelocPIC, LLVMCodeModelSmall);
+  LLVMDisposeMessage(message);
+  LLVMDisposeMessage(host_features);
+  LLVMDisposeMessage(host_cpu);
+  LLVMDisposeMessage(triple);
+  return machine;
+}
+
+static void add_attribute(LLVMValueRef function, const char *name, const char *value) {
+  LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
+  LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                          LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), value,
+                                                    (unsigned)strlen(value)));
+}
+
+static void set_target(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  char *triple = LLVMGetTargetMachineTriple(machine);
+  LLVMSetTarget(module, triple);
+  LLVMDisposeMessage(triple);
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+  LLVMSetModuleDataLayout(module, layout);
+  LLVMDisposeTargetData(layout);
+  // Some processors' tuning would split each 512-bit vector in two.
+  for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+    if (!LLVMIsDeclaration(f))
+      add_attribute(f, "prefer-vector-width", "512");
+}
+
+static bool optimize(LLVMModuleRef module, LLVMTargetMachineRef machine, ct_failure *failure) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  bool done = llvm_succeeded(LLVMRunPasses(module, PASSES, machine, options), failure);
+  LLVMDisposePassBuilderOptions(options);
+  return done;
+}
+
+static LLVMMemoryBufferRef emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                                LLVMCodeGenFileType kind, ct_failure *failure) {
+  char *message = NULL;
+  LLVMMemoryBufferRef buffer = NULL;
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, &message, &buffer))
+    failure_set(failure, "%s", message);
+  LLVMDisposeMessage(message);
+  return buffer;
+}
+
+static bool dump(LLVMModuleRef module, LLVMTargetMachineRef machine, const ct_options *options,
+                 ct_failure *failure) {
+  char *ir = LLVMPrintModuleToString(module);
+  options->dump(options->dump_data, "llvm.ll", ir);
+  LLVMDisposeMessage(ir);
+  // Emitting changes a module.
+  LLVMModuleRef copy = LLVMCloneModule(module);
+  LLVMMemoryBufferRef assembly = emit(copy, machine, LLVMAssemblyFile, failure);
+  LLVMDisposeModule(copy);
+  if (!assembly)
+    return false;
+  char *text = strndup(LLVMGetBufferStart(assembly), LLVMGetBufferSize(assembly));
+  LLVMDisposeMemoryBuffer(assembly);
+  if (!text)
+    return FAIL(failure, false, "out of memory");
+  options->dump(options->dump_data, "code.s", text);
+  free(text);
+  return true;
+}
+
+// Without a handler, LLVM prints an error and ends the process.
+static void record_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *failure) {
+  if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
+    return;
+  char *description = LLVMGetDiagInfoDescription(diagnostic);
+  failure_set(failure, "%s", description);
+  LLVMDisposeMessage(description);
+}
+
+LLVMMemoryBufferRef codegen_object(MlirOperation module, const ct_options *options,
+                                   ct_failure *failure) {
+  *failure->message = '\0';
+  LLVMTargetMachineRef machine = create_machine(options->features, failure);
+  if (!machine)
+    return NULL;
+  LLVMContextRef context = LLVMContextCreate();
+  LLVMContextSetDiagnosticHandler(context, record_diagnostic, failure);
+  LLVMMemoryBufferRef object = NULL;
+  LLVMModuleRef translated = mlirTranslateModuleToLLVMIR(module, context);
+  if (translated) {
+    set_target(translated, machine);
+    if (optimize(translated, machine, failure) &&
+        (!options->dump || dump(translated, machine, options, failure)))
+      object = emit(translated, machine, LLVMObjectFile, failure);
+    LLVMDisposeModule(translated);
+  } else {
+    failure_set(failure, "the module does not translate to LLVM IR");
+  }
+  LLVMContextDispose(context);
+  LLVMDisposeTargetMachine(machine);
+  if (object && *failure->message) {
+    LLVMDisposeMemoryBuffer(object);
+    return NULL;
+  }
+  return object;
+}

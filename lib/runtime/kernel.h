@@ -1,0 +1,24 @@
+// Compiled code with its signature: all that a call needs, wherever the code came from.
+#ifndef COTAN_RUNTIME_KERNEL_H
+#define COTAN_RUNTIME_KERNEL_H
+
+#include "cotan/run.h"
+#include "runtime/abi.h"
+
+struct ct_kernel {
+  ct_signature signature;
+  int input_extent_count;
+  int output_extent_count;
+  int threads;
+  plan_function *plan;
+  run_function *run;
+};
+
+// Whether no input has a dynamic extent.
+bool kernel_is_static(const ct_kernel *kernel);
+
+// Calls a static kernel without checking its tensors. Each of `arguments` is the address of a
+// pointer: to the row-major inputs, then the outputs, then the workspace of ct_kernel_code.
+ct_status kernel_call_pointers(const ct_kernel *kernel, void *const *arguments);
+
+#endif
