@@ -1,0 +1,64 @@
+# A front for CMake. Each target installs what it lacks, and the tools end up in build/bin.
+#
+#   make         the library, the tools and the examples
+#   make demo    trains a network on Fashion-MNIST
+#   make test    every test, then again under ASan and UBSan
+#   make bench   times Cotan beside JAX; BENCH="heat mlp_small" picks programs
+#   make lint    checks format, clang-tidy, ruff and mypy; `make format` rewrites
+
+JOBS ?= $(shell nproc)
+CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+VENV = build/venv
+LLVM_BIN = $(if $(LLVM_ROOT),$(LLVM_ROOT),/usr/lib/llvm-22)/bin
+SOURCES = $(shell find dialect lib tools test docs -name '*.[ch]' -o -name '*.cpp')
+
+.PHONY: all configure demo test bench lint format clean
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
+
+all: configure
+	@cmake --build build --parallel $(JOBS)
+
+configure:
+	@tools/setup.sh build
+	@cmake -G Ninja -S . -B build --log-level=WARNING
+
+demo: configure
+	@tools/setup.sh data
+	@cmake --build build --parallel $(JOBS) --target fashion-mnist
+	@build/bin/fashion-mnist
+
+test: all
+	@tools/setup.sh data
+	$(CTEST) --test-dir build
+	@cmake -G Ninja -S . -B build/sanitize --log-level=WARNING -DCOTAN_SANITIZE=ON
+	@cmake --build build/sanitize --parallel $(JOBS)
+	$(CTEST) --test-dir build/sanitize
+
+bench: configure $(VENV)/installed
+	@cmake --build build --parallel $(JOBS) --target tensor-run
+	@$(VENV)/bin/python tools/bench/bench.py $(BENCH)
+
+lint: configure $(VENV)/installed
+	@tools/setup.sh lint
+	@$(LLVM_BIN)/clang-format --dry-run --Werror $(SOURCES)
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+	@printf '%s\n' $(filter %.c,$(SOURCES)) | \
+	  xargs -P $(JOBS) -n 4 $(LLVM_BIN)/clang-tidy --quiet -p build
+	@echo "clang-format and clang-tidy found nothing"
+
+format: $(VENV)/installed
+	@tools/setup.sh lint
+	@$(LLVM_BIN)/clang-format -i $(SOURCES)
+	$(VENV)/bin/ruff format
+
+$(VENV)/installed: tools/requirements.txt
+	@tools/setup.sh python
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+clean:
+	rm -rf build
