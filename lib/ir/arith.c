@@ -257,3 +257,28 @@ ir_value ir_resize(ir_builder *b, ir_value x, ir_type element) {
 ir_value ir_bitcast(ir_builder *b, ir_value x, ir_type element) {
   return ir_apply(b, "arith.bitcast", element, IR_VALUES(x));
 }
+
+ir_value ir_shuffle(ir_builder *b, ir_value x, ir_value y, int lanes, const int32_t *picks) {
+  if (lanes == 1)
+    return ir_lane(b, picks[0] < lanes_of(x) ? x : y, ir_i64(b, picks[0] % lanes_of(x)));
+  return IR_PURE(b, "llvm.shufflevector", IR_VALUES(x, y),
+                 IR_TYPES(ir_vector_type(element_of(x), lanes)),
+                 .attrs = {{"mask", mlirDenseI32ArrayGet(b->context, lanes, picks)}});
+}
+
+ir_value ir_lane(ir_builder *b, ir_value x, ir_value lane) {
+  if (lanes_of(x) == 1)
+    return x;
+  return IR_PURE(b, "llvm.extractelement", IR_VALUES(x, lane), IR_TYPES(element_of(x)));
+}
+
+ir_value ir_steps(ir_builder *b, ir_type element, int lanes, int64_t step) {
+  ir_attr *items = NEW(b->arena, ir_attr, lanes);
+  for (int i = 0; i < lanes; i++)
+    items[i] = mlirIntegerAttrGet(element, (int64_t)((uint64_t)i * (uint64_t)step));
+  return ir_constant(b, mlirDenseElementsAttrGet(ir_vector_type(element, lanes), lanes, items));
+}
+
+ir_value ir_div_up(ir_builder *b, ir_value x, ir_value y) {
+  return ir_div(b, ir_add(b, x, ir_sub(b, y, ir_int(b, ir_type_of(y), 1))), y);
+}

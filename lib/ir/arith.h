@@ -54,4 +54,13 @@ ir_value ir_select(ir_builder *b, ir_value condition, ir_value x, ir_value y);
 ir_value ir_resize(ir_builder *b, ir_value x, ir_type element);
 ir_value ir_bitcast(ir_builder *b, ir_value x, ir_type element);
 
+// Lane i of the result is lane picks[i] of x followed by y.
+ir_value ir_shuffle(ir_builder *b, ir_value x, ir_value y, int lanes, const int32_t *picks);
+// A scalar is its own every lane.
+ir_value ir_lane(ir_builder *b, ir_value x, ir_value lane);
+// The vector 0, step, 2 * step, and so on.
+ir_value ir_steps(ir_builder *b, ir_type element, int lanes, int64_t step);
+// x / y, rounded up, for x >= 0 and y > 0.
+ir_value ir_div_up(ir_builder *b, ir_value x, ir_value y);
+
 #endif

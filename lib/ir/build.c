@@ -166,6 +166,16 @@ ir_op ir_end(ir_builder *b, ir_values yielded) {
   return op;
 }
 
+void ir_enter(ir_builder *b, ir_block block) {
+  enter(b, block, false);
+}
+
+void ir_leave(ir_builder *b) {
+  b->sharing->scopes.count--;
+  b->block = innermost(b->sharing)->block;
+  b->before = (ir_op){0};
+}
+
 void ir_share(ir_builder *b) {
   b->sharing = NEW(b->arena, ir_sharing, 1);
   PUSH(b->arena, b->sharing->scopes, (scope){.block = b->block});

@@ -67,6 +67,10 @@ void ir_if(ir_builder *b, ir_value condition);
 // Ends the block that the builder is in with scf.yield, and returns its op.
 ir_op ir_end(ir_builder *b, ir_values yielded);
 
+// For a sharing builder: writes into another block, which nothing is hoisted out of, and returns.
+void ir_enter(ir_builder *b, ir_block block);
+void ir_leave(ir_builder *b);
+
 // From now on, ir_pure gives one value for equal ops, and places each in the outermost open block
 // that has its operands. An emitter can then recompute freely, and compare values by identity.
 void ir_share(ir_builder *b);

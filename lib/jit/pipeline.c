@@ -1,8 +1,10 @@
 #include "jit/pipeline.h"
 
+#include "cpu/cpu.h"
 #include "structured/structured.h"
 
 const ct_pass *const pipeline_passes[] = {
+    &ct_pass_to_cpu,
     NULL,
 };
 

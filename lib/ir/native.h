@@ -1,0 +1,41 @@
+// Pointers, memory and functions, in the LLVM dialect.
+#ifndef COTAN_IR_NATIVE_H
+#define COTAN_IR_NATIVE_H
+
+#include "ir/arith.h"
+
+#define IR_NONE ((ir_value){0})
+
+ir_type ir_pointer_type(const ir_builder *b);
+// pointer + count elements. A vector of counts gives a vector of pointers.
+ir_value ir_offset(ir_builder *b, ir_value pointer, ir_type element, ir_value count);
+ir_value ir_offset_bytes(ir_builder *b, ir_value pointer, ir_value bytes);
+
+// An address is aligned to one element. A vector of addresses gathers or scatters. `mask` is a
+// vector of the lanes to touch, or IR_NONE for all; the others read as 0.
+ir_value ir_load(ir_builder *b, ir_type type, ir_value address, ir_value mask);
+void ir_store(ir_builder *b, ir_value value, ir_value address, ir_value mask);
+// A load of memory that has not changed since the last fence (see ir_pure_read).
+ir_value ir_read(ir_builder *b, ir_type type, ir_value address, ir_value mask);
+// Item `i` of an array that never changes.
+ir_value ir_read_item(ir_builder *b, ir_type type, ir_value array, int64_t i);
+void ir_copy_bytes(ir_builder *b, ir_value to, ir_value from, ir_value bytes);
+
+// Room for `count` items of 8 bytes, in the frame of the function that the builder is in.
+ir_value ir_stack(ir_builder *b, int count);
+// Adds a constant to the module, and gives its address: a dense tensor, or a C string.
+ir_value ir_global(ir_builder *b, const char *name, ir_attr dense);
+ir_value ir_global_text(ir_builder *b, const char *name, const char *text);
+
+// Adds a function to the module, and returns its empty entry block. A null `result` means void.
+ir_block ir_native_function(ir_builder *b, const char *name, bool exported, ir_types arguments,
+                            ir_type result);
+ir_value ir_address_of(ir_builder *b, const char *name);
+// Calls a function that returns nothing.
+void ir_call(ir_builder *b, ir_value function, ir_values arguments);
+
+// Closes a function whose body was written with values of the builder's own function: stores them
+// in an array, which it returns, and makes the body load them through its first argument.
+ir_value ir_capture(ir_builder *b, ir_block body);
+
+#endif

@@ -1,0 +1,51 @@
+// The CPU that code is scheduled and emitted for, and the constants that tune it.
+#ifndef COTAN_SCHEDULE_TARGET_H
+#define COTAN_SCHEDULE_TARGET_H
+
+#include "ir/pass.h"
+#include "math/expand.h"
+
+typedef struct {
+  int threads;
+  int vector_bytes, registers;
+  math_target math;
+} target;
+
+// `features` is LLVM's list, as "+avx2,+fma". Without them, both options describe the host.
+#define TARGET_OPTIONS "threads features"
+
+// False after reporting an error.
+bool target_from_options(const pass_job *job, target *t);
+
+// Costs are in simple vector instructions, of which a core retires about two a cycle.
+enum {
+  // What a `?` is taken to be when a decision depends on a size.
+  NOMINAL_EXTENT = 1024,
+  // A loop this short is unrolled, so that another can be the vector axis.
+  SMALL_EXTENT = 4,
+  // The most copies of an op that such unrolling may make.
+  MAX_UNROLLED = 16,
+
+  DIVIDE_COST = 6,
+  FUNCTION_COST = 14,
+  // A value with several readers is recomputed if that costs no more than a store and a load would.
+  RECOMPUTE_COST = 4,
+  // A longer expression is cut by a store, which bounds spills and the compiler's recursion.
+  MAX_INLINE_COST = 256,
+  // More stages in one loop run out of registers and of the prefetcher's streams.
+  MAX_NEST_STAGES = 12,
+
+  // The points of a tile's largest op: a few such f32 buffers fit in a 32 KB L1 cache.
+  TILE_POINTS = 2048,
+  // A row is cut into tiles only when a few of them would overflow the L2 cache.
+  MAX_ROW_POINTS = 32768,
+  // The rows that share one packing of a contraction's right operand.
+  CONTRACTION_TILE_ROWS = 192,
+  // Handing work to a thread costs about a microsecond, so a task gets at least four.
+  TASK_COST = 24576,
+  // Per-task accumulators this small always pay; larger ones need this many terms from each task.
+  SMALL_ACCUMULATOR_BYTES = 16384,
+  TERMS_PER_ACCUMULATOR = 16,
+};
+
+#endif
