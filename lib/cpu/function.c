@@ -130,6 +130,17 @@ ir_value cpu_reserve(cpu_function *f, ir_value bytes) {
                          cpu_append(f, &f->workspace, bytes));
 }
 
+void cpu_slot_holds(cpu_function *f, cpu_slots *slots, int64_t slot, ir_value bytes) {
+  while (slots->count <= slot)
+    PUSH(f->b->arena, *slots, ir_i64(f->b, 0));
+  slots->at[slot] = ir_max(f->b, slots->at[slot], bytes);
+}
+
+void cpu_place_slots(cpu_function *f, cpu_slots slots, ir_value *end) {
+  EACH (bytes, slots)
+    slots.at[bytes_at] = cpu_append(f, end, bytes);
+}
+
 static ir_value buffer_address(cpu_function *f, int buffer) {
   return ir_read_item(f->b, ir_pointer_type(f->b), cpu_frame_field(f, FRAME_BUFFERS), buffer);
 }

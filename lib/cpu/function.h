@@ -42,6 +42,12 @@ ir_value cpu_append(cpu_function *f, ir_value *end, ir_value bytes);
 // The address of that many bytes more of the workspace.
 ir_value cpu_reserve(cpu_function *f, ir_value bytes);
 
+// The size of each slot of a memory plan, and once they are placed, its offset.
+typedef LIST(ir_value) cpu_slots;
+
+void cpu_slot_holds(cpu_function *f, cpu_slots *slots, int64_t slot, ir_value bytes);
+void cpu_place_slots(cpu_function *f, cpu_slots slots, ir_value *end);
+
 ir_value cpu_result_address(cpu_function *f, int result);
 // Arguments and constants have their addresses from the start; any other is null until it is set.
 ir_value cpu_address(const cpu_function *f, const node *n);

@@ -34,6 +34,18 @@ enum {
   MAX_INLINE_COST = 256,
   // More stages in one loop run out of registers and of the prefetcher's streams.
   MAX_NEST_STAGES = 12,
+  // A larger group's scratch outgrows the cache, and each merge takes longer to check.
+  MAX_GROUP_STAGES = 128,
+
+  // A short loop body works on this many registers at once, to hide latency. A longer one has
+  // enough to overlap already, and would spill: its cost is at most this for each register there
+  // is.
+  MAX_VECTOR_REGISTERS = 4,
+  VECTOR_BODY_COST = 5,
+  // Each split of a loop at a view's break points repeats its body.
+  MAX_SEGMENTS = 5,
+  // An f32 accumulator adds this many terms before it is added to an f64 one.
+  SUM_BLOCK_TERMS = 32,
 
   // The points of a tile's largest op: a few such f32 buffers fit in a 32 KB L1 cache.
   TILE_POINTS = 2048,
@@ -41,6 +53,14 @@ enum {
   MAX_ROW_POINTS = 32768,
   // The rows that share one packing of a contraction's right operand.
   CONTRACTION_TILE_ROWS = 192,
+  // With fewer rows than this for each thread, the threads share out the columns.
+  MIN_CONTRACTION_ROWS = 16,
+  // Up to this many rows read a contiguous right operand where it is, as packing would not pay.
+  UNPACKED_ROWS = 48,
+  // A packed panel stays in the L1 cache beside the rows that stream past it.
+  PANEL_BYTES = 32768,
+  // A micro-kernel has an address register for each of its rows.
+  MAX_KERNEL_ROWS = 8,
   // Handing work to a thread costs about a microsecond, so a task gets at least four.
   TASK_COST = 24576,
   // Per-task accumulators this small always pay; larger ones need this many terms from each task.

@@ -294,3 +294,7 @@ graph *graph_read(arena *a, ir_op function) {
       drop_dead(&n->inner->nodes);
   return g;
 }
+
+bool graph_is_function(ir_op op) {
+  return ir_is(op, "func.func") && !IR_NULL(ir_body(op));
+}

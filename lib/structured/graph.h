@@ -90,6 +90,8 @@ typedef struct {
   map by_value;
 } graph;
 
+// Whether the op is a function with a body.
+bool graph_is_function(ir_op op);
 // Null after reporting that the function is not in the lowered form.
 graph *graph_read(arena *a, ir_op function);
 // Null for a value that is not a tensor.

@@ -1,0 +1,89 @@
+#include "cpu/buffer.h"
+
+#include "schedule/target.h"
+
+#include <stdlib.h>
+
+// One access, as the machine makes it. Lanes that are a few elements apart, or in reverse, are
+// reached through a contiguous window of memory and a shuffle.
+typedef struct {
+  ir_value address; // a vector for a gather or scatter
+  ir_value mask;
+  int width;      // of the window
+  int32_t *place; // of each lane in the window; null if the window is the vector itself
+  int32_t *lane;  // at each place, or the number of lanes for none
+} access;
+
+static access through_window(ir_builder *b, access a, ir_type element, int stride, int lanes) {
+  int first = stride < 0 ? (lanes - 1) * -stride : 0;
+  a.address = ir_offset(b, a.address, element, ir_i64(b, -first));
+  a.width = lanes * abs(stride);
+  a.place = NEW(b->arena, int32_t, lanes);
+  a.lane = NEW(b->arena, int32_t, a.width);
+  for (int i = 0; i < a.width; i++)
+    a.lane[i] = lanes;
+  for (int l = 0; l < lanes; l++) {
+    a.place[l] = first + l * stride;
+    a.lane[a.place[l]] = l;
+  }
+  if (!IR_NULL(a.mask) || a.width > lanes) {
+    ir_type bools = ir_vector_type(ir_int_type(b, 1), lanes);
+    a.mask = ir_shuffle(b, IR_NULL(a.mask) ? ir_int(b, bools, 1) : a.mask, ir_zero(b, bools),
+                        a.width, a.lane);
+  }
+  return a;
+}
+
+static access locate(ir_builder *b, const buffer *memory, const lane_index *at, lane_mask mask) {
+  // The address takes one axis at a time, so that each step is hoisted as far as it can be.
+  access a = {memory->address, .width = mask.count};
+  lane_index spread = index_constant(b, 0);
+  for (int axis = 0; axis < memory->rank; axis++) {
+    lane_index x = at[axis];
+    x.base = ir_sub(b, x.base, memory->origin[axis]);
+    x = index_multiply(b, x, index_unknown(b, memory->strides[axis]), mask.count);
+    a.address = ir_offset(b, a.address, memory->element, x.base);
+    x.base = ir_i64(b, 0);
+    spread = index_add(b, spread, x);
+  }
+  if (index_is_uniform(spread)) {
+    a.width = 1;
+    if (!IR_NULL(mask.all))
+      a.address = ir_select(b, mask.all, a.address, memory->address);
+    return a;
+  }
+  a.mask = mask_condition(b, mask);
+  if (!IR_NULL(a.mask))
+    a.mask = ir_splat(b, a.mask, mask.count);
+  int64_t stride = spread.stride;
+  if (IR_NULL(spread.offsets) && stride >= -SMALL_EXTENT && stride <= SMALL_EXTENT)
+    return stride == 1 ? a : through_window(b, a, memory->element, (int)stride, mask.count);
+  bool is_near =
+      IR_NULL(spread.offsets) && stride > INT32_MIN / mask.count && stride < INT32_MAX / mask.count;
+  a.address = ir_offset(b, a.address, memory->element,
+                        is_near ? ir_steps(b, ir_int_type(b, 32), mask.count, stride)
+                                : index_value(b, spread, mask.count));
+  return a;
+}
+
+static ir_value load(ir_builder *b, ir_value (*get)(ir_builder *, ir_type, ir_value, ir_value),
+                     const buffer *from, const lane_index *at, lane_mask mask) {
+  access a = locate(b, from, at, mask);
+  ir_value value = get(b, ir_vector_type(from->element, a.width), a.address, a.mask);
+  return a.place ? ir_shuffle(b, value, value, mask.count, a.place) : value;
+}
+
+ir_value buffer_read(ir_builder *b, const buffer *from, const lane_index *at, lane_mask mask) {
+  return load(b, ir_read, from, at, mask);
+}
+
+ir_value buffer_load(ir_builder *b, const buffer *from, const lane_index *at, lane_mask mask) {
+  return load(b, ir_load, from, at, mask);
+}
+
+void buffer_store(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
+                  ir_value value) {
+  access a = locate(b, to, at, mask);
+  value = ir_splat(b, value, a.width == 1 ? 1 : mask.count);
+  ir_store(b, a.lane ? ir_shuffle(b, value, value, a.width, a.lane) : value, a.address, a.mask);
+}

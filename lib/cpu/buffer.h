@@ -1,0 +1,23 @@
+// Vector access to a tensor in memory: a broadcast, a plain access, a shuffle or a gather.
+#ifndef COTAN_CPU_BUFFER_H
+#define COTAN_CPU_BUFFER_H
+
+#include "cpu/lanes.h"
+
+typedef struct {
+  ir_value address;
+  ir_type element;
+  int rank;
+  const ir_value *strides; // in elements
+  const ir_value *origin;  // the position that is at the address
+} buffer;
+
+// Both give a scalar if all lanes read one element, and touch nothing outside the active lanes
+// but the buffer's first element. A read may be shared and hoisted, as ir_read says.
+ir_value buffer_read(ir_builder *b, const buffer *from, const lane_index *at, lane_mask mask);
+ir_value buffer_load(ir_builder *b, const buffer *from, const lane_index *at, lane_mask mask);
+// Lanes must write different elements.
+void buffer_store(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
+                  ir_value value);
+
+#endif

@@ -1,0 +1,233 @@
+// C[m, n] += A[m, k] * B[k, n], a block of registers at a time.
+//
+//   for each panel of columns, a few vectors wide
+//     for each block of k: pack that part of B, so that it is contiguous and in the L1 cache
+//       for each few rows: keep their part of C in registers, and broadcast A along k
+//
+// Operands are read as any element is, so their views, transposes above all, cost no pass.
+#include "cpu/kernel.h"
+
+typedef struct {
+  kernel *k;
+  const stage *stage;
+  contraction roles;
+  lane_index *loops;
+  int lanes;
+  bool adds; // C holds a partial sum before the first block
+
+  // The present panel and block.
+  sweep_step columns;
+  int vectors;
+  span depth;
+  ir_value is_first, packed;
+} product;
+
+static lane_index shifted(ir_builder *b, lane_index x, ir_value by, int stride) {
+  return (lane_index){ir_add(b, x.base, by), stride, IR_NONE, x.low, x.high, x.bound};
+}
+
+// Moves to one of the panel's vectors, and returns its lanes.
+static lane_mask select_vector(const product *p, int vector) {
+  ir_builder *b = p->k->b;
+  ir_value offset = ir_i64(b, (int64_t)vector * p->lanes);
+  p->loops[p->roles.n] = shifted(b, p->columns.index, offset, 1);
+  return mask_first(b, p->lanes, ir_sub(b, p->columns.active, offset));
+}
+
+static ir_value operand(const product *p, int input, lane_mask mask) {
+  reader r = {p->k, p->stage};
+  ir_value value = input_element(&r, p->stage->node, input, p->loops, mask);
+  return ir_splat(p->k->b, value, mask.count);
+}
+
+// The address in the panel of a step along k, and a column.
+static ir_value in_panel(const product *p, ir_value step, ir_value column) {
+  ir_builder *b = p->k->b;
+  ir_type element = p->stage->node->element;
+  ir_value row = ir_mul(b, step, ir_i64(b, (int64_t)p->vectors * p->lanes));
+  return ir_offset(b, ir_offset(b, p->packed, element, row), element, column);
+}
+
+static void pack_along_n(const product *p) {
+  ir_builder *b = p->k->b;
+  sweep_step step = sweep_open(b, sweep_by(b, p->depth, 1), NO_VALUES);
+  p->loops[p->roles.k] = step.index;
+  for (int v = 0; v < p->vectors; v++)
+    ir_store(b, operand(p, p->roles.b, select_vector(p, v)),
+             in_panel(p, step.offset, ir_i64(b, (int64_t)v * p->lanes)), IR_NONE);
+  sweep_close(b, &step, NO_VALUES);
+}
+
+// Interleaving row i with row i + lanes / 2, log2(lanes) times over, transposes a square.
+static ir_value *transpose(ir_builder *b, ir_value *rows, int lanes) {
+  int32_t *picks = NEW(b->arena, int32_t, 2 * lanes);
+  for (int i = 0; i < 2 * lanes; i++)
+    picks[i] = i / 2 + i % 2 * lanes;
+  for (int round = 1; round < lanes; round *= 2) {
+    ir_value *next = NEW(b->arena, ir_value, lanes);
+    for (int i = 0; i < lanes; i++)
+      next[i] =
+          ir_shuffle(b, rows[i / 2], rows[(i + lanes) / 2], lanes, i % 2 ? picks + lanes : picks);
+    rows = next;
+  }
+  return rows;
+}
+
+static void pack_along_k(const product *p) {
+  ir_builder *b = p->k->b;
+  span width = span_whole(b, ir_i64(b, (int64_t)p->vectors * p->lanes));
+  sweep_step square = sweep_open(b, sweep_by(b, width, p->lanes), NO_VALUES);
+  sweep along = sweep_by(b, p->depth, p->lanes);
+  int64_t count;
+  along.masked = !ir_known(p->depth.count, &count) || count % p->lanes;
+  sweep_step step = sweep_open(b, along, NO_VALUES);
+  p->loops[p->roles.k] = step.index;
+
+  ir_value *rows = NEW(b->arena, ir_value, p->lanes);
+  bool is_full = ir_is_int(p->columns.active, width.most);
+  for (int i = 0; i < p->lanes; i++) {
+    // Past the last column, that one is read again.
+    ir_value column = ir_add(b, square.offset, ir_i64(b, i));
+    if (!is_full)
+      column = ir_min(b, column, ir_sub(b, p->columns.active, ir_i64(b, 1)));
+    p->loops[p->roles.n] = shifted(b, p->columns.index, column, 0);
+    rows[i] = operand(p, p->roles.b, step.mask);
+  }
+  rows = transpose(b, rows, p->lanes);
+  for (int i = 0; i < p->lanes; i++)
+    ir_store(b, rows[i], in_panel(p, ir_add(b, step.offset, ir_i64(b, i)), square.offset), IR_NONE);
+  sweep_close(b, &step, NO_VALUES);
+  sweep_close(b, &square, NO_VALUES);
+}
+
+static ir_value multiply_add(const product *p, ir_value x, ir_value y, ir_value total) {
+  ir_builder *b = p->k->b;
+  return p->k->f->target->math.fma ? ir_fma(b, x, y, total) : ir_add(b, ir_mul(b, x, y), total);
+}
+
+// The micro-kernel: returns the block's sums for these rows, a row's vectors together.
+static ir_values sum_block(const product *p, lane_index first_row, int rows) {
+  ir_builder *b = p->k->b;
+  ir_type type = ir_vector_type(p->stage->node->element, p->lanes);
+  int count = rows * p->vectors;
+  ir_value *sums = NEW(b->arena, ir_value, count), *right = NEW(b->arena, ir_value, p->vectors);
+  ir_value *zeros = NEW(b->arena, ir_value, count);
+  for (int i = 0; i < count; i++)
+    zeros[i] = ir_zero(b, type);
+  sweep_step step = sweep_open(b, sweep_by(b, p->depth, 1), (ir_values){zeros, count});
+  p->loops[p->roles.k] = step.index;
+  for (int v = 0; v < p->vectors; v++)
+    right[v] =
+        IR_NULL(p->packed)
+            ? operand(p, p->roles.b, select_vector(p, v))
+            : ir_load(b, type, in_panel(p, step.offset, ir_i64(b, (int64_t)v * p->lanes)), IR_NONE);
+  for (int row = 0, i = 0; row < rows; row++) {
+    p->loops[p->roles.m] = shifted(b, first_row, ir_i64(b, row), 0);
+    ir_value left = operand(p, p->roles.a, ONE_LANE);
+    for (int v = 0; v < p->vectors; v++, i++)
+      sums[i] = multiply_add(p, left, right[v], step.carried.at[i]);
+  }
+  return sweep_close(b, &step, (ir_values){sums, count});
+}
+
+static void emit_rows(const product *p, sweep rows) {
+  ir_builder *b = p->k->b;
+  const node *n = p->stage->node;
+  sweep_step step = sweep_open(b, rows, NO_VALUES);
+  ir_values sums = sum_block(p, step.index, rows.lanes);
+  buffer result = kernel_buffer(p->k, n);
+  EACH (sum, sums) {
+    p->loops[p->roles.m] = shifted(b, step.index, ir_i64(b, sum_at / p->vectors), 0);
+    lane_mask mask = select_vector(p, sum_at % p->vectors);
+    lane_index *at = output_position(b->arena, n, p->loops);
+    ir_value total = ir_add(b, sum, buffer_load(b, &result, at, mask));
+    buffer_store(b, &result, at, mask, ir_select(b, p->is_first, sum, total));
+  }
+  sweep_close(b, &step, NO_VALUES);
+}
+
+static void emit_block(product *p) {
+  ir_builder *b = p->k->b;
+  span rows = kernel_span(p->k, p->stage, p->roles.m);
+  bool along_k = p->stage->vector == p->roles.k;
+  p->packed = along_k || rows.most > UNPACKED_ROWS ? kernel_extra(p->k, p->stage) : IR_NONE;
+  if (!IR_NULL(p->packed))
+    (along_k ? pack_along_k : pack_along_n)(p);
+
+  // Besides the sums, a register holds each vector of B, one an element of A, and one is spare.
+  int height = (p->k->f->target->registers - p->vectors - 2) / p->vectors;
+  height = height < MAX_KERNEL_ROWS ? height : MAX_KERNEL_ROWS;
+  ir_value whole = ir_mul(b, ir_div(b, rows.count, ir_i64(b, height)), ir_i64(b, height));
+  int64_t rest = 1;
+  ir_known(ir_sub(b, rows.count, whole), &rest);
+  if (!ir_is_int(whole, 0))
+    emit_rows(p, (sweep){rows, ir_i64(b, 0), whole, height});
+  if (rest)
+    emit_rows(p, (sweep){rows, whole, rows.count, (int)rest});
+}
+
+static int block_length(const product *p, span depth) {
+  int64_t squares = PANEL_BYTES / (p->vectors * p->k->f->target->vector_bytes) / p->lanes;
+  int64_t needed = depth.most / p->lanes + (depth.most % p->lanes != 0);
+  if (depth.most < INT64_MAX && needed) { // blocks of one length
+    int64_t blocks = (needed + squares - 1) / squares;
+    squares = (needed + blocks - 1) / blocks;
+  }
+  return (int)squares * p->lanes;
+}
+
+static void emit_panels(product *p) {
+  ir_builder *b = p->k->b;
+  int widest = p->lanes * p->k->f->target->registers / 8;
+  span depth = kernel_span(p->k, p->stage, p->roles.k);
+  sweep_list panels =
+      sweep_vectors(b, kernel_span(p->k, p->stage, p->roles.n), p->lanes, widest, (int_list){0});
+  EACH (panel, panels) {
+    p->columns = sweep_open(b, panel, NO_VALUES);
+    int64_t width = panel.lanes;
+    ir_known(p->columns.active, &width);
+    p->vectors = (int)(width + p->lanes - 1) / p->lanes;
+
+    // An empty sum still takes one block, to store its zeros.
+    int length = block_length(p, depth);
+    sweep blocks = {depth, ir_i64(b, 0), ir_max(b, depth.count, ir_i64(b, 1)), length};
+    sweep_step block = sweep_open(b, blocks, NO_VALUES);
+    p->depth = span_part(b, depth, block.offset, length);
+    p->is_first = p->adds ? ir_int(b, ir_int_type(b, 1), 0)
+                          : ir_compare(b, IR_EQ, block.offset, ir_i64(b, 0));
+    emit_block(p);
+    sweep_close(b, &block, NO_VALUES);
+    sweep_close(b, &p->columns, NO_VALUES);
+  }
+}
+
+static void emit_outer_loops(product *p, int position) {
+  const stage *s = p->stage;
+  if (position == s->loops.count) {
+    emit_panels(p);
+    return;
+  }
+  int loop = (int)s->loops.at[position];
+  if (loop == p->roles.m || loop == p->roles.n || loop == p->roles.k) {
+    emit_outer_loops(p, position + 1);
+    return;
+  }
+  sweep_step step =
+      sweep_open(p->k->b, sweep_by(p->k->b, kernel_span(p->k, s, loop), 1), NO_VALUES);
+  p->loops[loop] = step.index;
+  emit_outer_loops(p, position + 1);
+  sweep_close(p->k->b, &step, NO_VALUES);
+}
+
+void emit_contraction(kernel *k, const stage *s, contraction roles) {
+  const node *n = s->node;
+  product p = {k, s, roles, NEW(k->b->arena, lane_index, n->loop_count),
+               stage_lanes(s, k->f->target)};
+  set_point(k->b, n, node_unrolled(n), 0, p.loops);
+  p.adds = (n->reduced & ~node_unrolled(n)) != LOOP(roles.k);
+  if (p.adds) {
+    buffer result = kernel_buffer(k, n);
+    accumulator_clear(k, s, &result);
+  }
+  emit_outer_loops(&p, 0);
+}

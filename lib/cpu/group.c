@@ -1,0 +1,113 @@
+// A group's loop over tiles, shared out among tasks.
+//
+// Task i takes the i-th run of tiles and has scratch of its own, and accumulators are joined in
+// task order. So results do not depend on which thread runs a task, or when.
+#include "cpu/kernel.h"
+#include "runtime/abi.h"
+
+static ir_value tiles_along(const kernel *k, const stage *s, int position) {
+  return ir_div_up(k->b, cpu_extent(k->f, stage_extent(s, position)),
+                   ir_i64(k->b, s->tile.at[position]));
+}
+
+static ir_value tile_count(const kernel *k, const stage *s) {
+  ir_value count = ir_i64(k->b, 1);
+  for (int i = 0; i < s->tile.count; i++)
+    count = ir_mul(k->b, count, tiles_along(k, s, i));
+  return count;
+}
+
+// As many as the work repays, and at least one.
+static ir_value task_count(const kernel *k, group g) {
+  ir_builder *b = k->b;
+  const target *t = k->f->target;
+  ir_value one = ir_i64(b, 1), cost = ir_i64(b, 0);
+  if (t->threads == 1 || !g.stages.at[0]->tile.count)
+    return one;
+  EACH (s, g.stages) {
+    ir_value work = ir_i64(b, s->cost);
+    for (int i = 0; i < s->loops.count; i++)
+      work = cpu_size_product(k->f, work, cpu_extent(k->f, stage_extent(s, i)));
+    cost = ir_add(b, cost, ir_div(b, work, ir_i64(b, (int64_t)stage_lanes(s, t) * 64)));
+  }
+  ir_value most = ir_min(b, tile_count(k, g.stages.at[0]), ir_i64(b, t->threads));
+  return ir_max(b, ir_min(b, ir_div(b, cost, ir_i64(b, TASK_COST / 64)), most), one);
+}
+
+static const span *tile_at(const kernel *k, const stage *s, ir_value number) {
+  ir_builder *b = k->b;
+  span *tile = NEW(b->arena, span, s->tile.count);
+  for (int i = s->tile.count - 1; i >= 0; i--) {
+    ir_value along = number;
+    if (i) {
+      number = ir_div(b, number, ir_max(b, tiles_along(k, s, i), ir_i64(b, 1)));
+      along = ir_sub(b, along, ir_mul(b, number, tiles_along(k, s, i)));
+    }
+    span whole = span_whole(b, cpu_extent(k->f, stage_extent(s, i)));
+    tile[i] = span_part(b, whole, ir_mul(b, along, ir_i64(b, s->tile.at[i])), s->tile.at[i]);
+    if (s->tile.at[i] == 1)
+      tile[i].count = ir_i64(b, 1);
+  }
+  return tile;
+}
+
+static void emit_nests(kernel *k, group g) {
+  for (int from = 0, to; from < g.stages.count; from = to) {
+    const stage *first = g.stages.at[from];
+    for (to = from; to < g.stages.count && g.stages.at[to]->nest == first->nest;)
+      to++;
+    k->b->location = mlirOperationGetLocation(first->node->op);
+    contraction roles;
+    if (node_is_contraction(first->node, &roles))
+      emit_contraction(k, first, roles);
+    else
+      emit_nest(k, (stage_list){g.stages.at + from, to - from});
+    ir_fence(k->b);
+  }
+}
+
+static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value spacing) {
+  ir_builder *b = k.b;
+  k.scratch = ir_offset_bytes(b, k.scratch, ir_mul(b, task, spacing));
+  EACH (s, g.stages)
+    if (stage_spans_tiles(s)) {
+      buffer totals = accumulator_of(&k, s);
+      accumulator_clear(&k, s, &totals);
+    }
+  ir_value tiles = tile_count(&k, g.stages.at[0]);
+  ir_value start = ir_div(b, ir_mul(b, tiles, task), tasks);
+  ir_value end = ir_div(b, ir_mul(b, tiles, ir_add(b, task, ir_i64(b, 1))), tasks);
+  sweep_step tile = sweep_open(b, (sweep){span_whole(b, tiles), start, end, 1}, NO_VALUES);
+  ir_fence(b); // an empty tensor has no tile, and nothing to read
+  k.tile = tile_at(&k, g.stages.at[0], tile.offset);
+  emit_nests(&k, g);
+  sweep_close(b, &tile, NO_VALUES);
+}
+
+static void emit_parallel_tasks(const kernel *k, group g, ir_value tasks, ir_value spacing) {
+  ir_builder *b = k->b;
+  const char *name = cpu_symbol(k->f, "task");
+  ir_block body = ir_native_function(
+      b, name, false, IR_TYPES(ir_pointer_type(b), ir_int_type(b, 64)), (ir_type){0});
+  ir_enter(b, body);
+  emit_task(*k, g, ir_argument(body, 1), tasks, spacing);
+  IR_CREATE(b, "llvm.return");
+  ir_leave(b);
+  ir_call(b, cpu_frame_field(k->f, FRAME_PARALLEL),
+          IR_VALUES(ir_address_of(b, name), ir_capture(b, body), tasks));
+}
+
+void emit_group(cpu_function *f, group g, ir_value scratch) {
+  ir_builder *b = f->b;
+  kernel k = {f, b, .scratch = ir_offset_bytes(b, cpu_frame_field(f, FRAME_WORKSPACE), scratch)};
+  ir_value spacing = kernel_lay_out(&k, g), tasks = task_count(&k, g);
+  f->workspace = ir_max(b, f->workspace, ir_add(b, scratch, cpu_size_product(f, spacing, tasks)));
+  if (ir_is_int(tasks, 1))
+    emit_task(k, g, ir_i64(b, 0), tasks, spacing);
+  else
+    emit_parallel_tasks(&k, g, tasks, spacing);
+  EACH (s, g.stages)
+    if (stage_spans_tiles(s))
+      accumulator_finish(&k, s, tasks, spacing);
+  ir_fence(b);
+}

@@ -1,0 +1,65 @@
+// The code of one group (schedule/stage.h), as one task runs it on one tile.
+#ifndef COTAN_CPU_KERNEL_H
+#define COTAN_CPU_KERNEL_H
+
+#include "cpu/buffer.h"
+#include "cpu/emit.h"
+#include "cpu/sweep.h"
+
+typedef struct {
+  cpu_function *f;
+  ir_builder *b;
+  const span *tile;  // along each tiled loop; null outside the loop over tiles
+  ir_value scratch;  // the task's own memory,
+  map tiles, extras; // and offsets in it, by node: of its tile, and of its accumulator or panel
+} kernel;
+
+// Emits a group, with its tasks' scratch at this offset in the workspace.
+void emit_group(cpu_function *f, group g, ir_value scratch);
+void emit_nest(kernel *k, stage_list stages);
+void emit_contraction(kernel *k, const stage *s, contraction roles);
+
+// Storage
+
+// Fills in the offsets, and returns the size of a task's scratch.
+ir_value kernel_lay_out(kernel *k, group g);
+// The part of a stage's loop that this tile covers.
+span kernel_span(const kernel *k, const stage *s, int loop);
+// Where a node is stored.
+buffer kernel_buffer(const kernel *k, const node *n);
+ir_value kernel_extra(const kernel *k, const stage *s);
+
+// Accumulators, for reductions that do not finish within one pass along their vector loop. Outside
+// the loop over tiles these act on the whole tensor.
+
+bool has_accumulator(const stage *s);
+// f64 for a long f32 sum, else the node's own.
+ir_type total_type(ir_builder *b, const node *n);
+buffer accumulator_of(const kernel *k, const stage *s);
+// Fills a buffer with the reduction's identity.
+void accumulator_clear(kernel *k, const stage *s, const buffer *totals);
+// Stores the result: the accumulators of `tasks` tasks, `spacing` bytes apart, joined in order.
+void accumulator_finish(kernel *k, const stage *s, ir_value tasks, ir_value spacing);
+
+// Elements
+
+// One pass through a loop's body. It computes each element once.
+typedef struct {
+  kernel *k;
+  const stage *stage; // any of the nest's: their nodes are recomputed, as they are not stored yet
+  map known;
+} reader;
+
+ir_value element_at(reader *r, const node *n, const lane_index *at, lane_mask mask);
+// Where input `i` of a node is read at a point of its loops, and what is there.
+lane_index *input_position(reader *r, const node *n, int i, const lane_index *loops,
+                           lane_mask mask);
+ir_value input_element(reader *r, const node *n, int i, const lane_index *loops, lane_mask mask);
+// Joins a reduction's terms over its unrolled loops to `total`, which may be null.
+ir_value reduce_unrolled(reader *r, const node *n, lane_index *loops, lane_mask mask,
+                         ir_value total);
+// Sets some static loops to the point with this row-major number.
+void set_point(ir_builder *b, const node *n, loop_set which, int point, lane_index *loops);
+lane_index *output_position(arena *a, const node *n, const lane_index *loops);
+
+#endif

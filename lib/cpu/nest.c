@@ -1,0 +1,209 @@
+// The loops of a nest: scalar ones outside, then a line of vectors that serves all of its stages.
+#include "cpu/kernel.h"
+
+// What one stage writes at one point of its unrolled axes.
+typedef struct {
+  const stage *stage;
+  lane_index *loops;
+  bool in_line; // it reduces along the vector loop
+} sink;
+
+typedef struct {
+  kernel *k;
+  const stage *first;
+  LIST(sink) sinks;
+  int narrow, wide; // lanes in one register, and in one step
+  int_list breaks;
+} nest;
+
+static void set_loop(const nest *t, int position, lane_index index) {
+  EACH (s, t->sinks)
+    s.loops[s.stage->loops.at[position]] = index;
+}
+
+static int vector_position(const stage *s) {
+  EACH (loop, s->loops)
+    if (loop == s->vector)
+      return loop_at;
+  return -1;
+}
+
+static void write_sink(kernel *k, sink s, const lane_index *at, lane_mask mask, ir_value value) {
+  ir_builder *b = k->b;
+  const node *n = s.stage->node;
+  bool accumulates = has_accumulator(s.stage);
+  buffer to = accumulates ? accumulator_of(k, s.stage) : kernel_buffer(k, n);
+  value = ir_resize(b, value, to.element);
+  if (accumulates || (n->kind == NODE_SCATTER && n->combine))
+    value = ir_binary(b, n->combine, buffer_load(b, &to, at, mask), value);
+  buffer_store(b, &to, at, mask, value);
+}
+
+// Emits one step of the innermost loop, and returns the next totals of the sinks in line. All reads
+// come before all writes, as a stage may be updating its input in place.
+static ir_values emit_step(const nest *t, lane_mask mask, ir_values totals) {
+  ir_builder *b = t->k->b;
+  reader r = {t->k, t->first};
+  ir_value *values = NEW(b->arena, ir_value, t->sinks.count);
+  lane_index **positions = NEW(b->arena, lane_index *, t->sinks.count);
+  LIST(ir_value) next = {0};
+  EACH (s, t->sinks) {
+    const node *n = s.stage->node;
+    b->location = mlirOperationGetLocation(n->op);
+    if (s.in_line) {
+      ir_value total = totals.at[next.count], joined = reduce_unrolled(&r, n, s.loops, mask, total);
+      PUSH(b->arena, next, IR_NULL(mask.each) ? joined : ir_select(b, mask.each, joined, total));
+    } else if (n->kind == NODE_SCATTER) {
+      positions[s_at] = input_position(&r, n, 0, s.loops, mask);
+      values[s_at] = input_element(&r, n, 1, s.loops, mask);
+    } else {
+      positions[s_at] = output_position(b->arena, n, s.loops);
+      values[s_at] = node_is_pointwise(n) ? element_at(&r, n, positions[s_at], mask)
+                                          : reduce_unrolled(&r, n, s.loops, mask, IR_NONE);
+    }
+  }
+  EACH (s, t->sinks)
+    if (!s.in_line)
+      write_sink(t->k, s, positions[s_at], mask, values[s_at]);
+  return (ir_values){next.at, next.count};
+}
+
+// Joins the halves of a vector until at most `lanes` are left.
+static ir_value fold(ir_builder *b, const char *combine, ir_value x, int lanes) {
+  for (int half = ir_lanes(ir_type_of(x)) / 2; half >= lanes; half /= 2) {
+    int32_t *picks = NEW(b->arena, int32_t, 2 * half);
+    for (int i = 0; i < 2 * half; i++)
+      picks[i] = i;
+    x = ir_binary(b, combine, ir_shuffle(b, x, x, half, picks),
+                  ir_shuffle(b, x, x, half, picks + half));
+  }
+  return x;
+}
+
+// A value for each sink in line: its reduction's identity, in these lanes or as a wide scalar.
+static ir_values identities(const nest *t, int lanes, bool widened) {
+  ir_builder *b = t->k->b;
+  LIST(ir_value) values = {0};
+  EACH (s, t->sinks)
+    if (s.in_line) {
+      const node *n = s.stage->node;
+      ir_value identity = cpu_scalar(t->k->f, node_fill(n));
+      PUSH(b->arena, values,
+           widened ? ir_resize(b, identity, total_type(b, n)) : ir_splat(b, identity, lanes));
+    }
+  return (ir_values){values.at, values.count};
+}
+
+// Folds each of `more` to at most `lanes`, and joins it to its total, if there are totals yet.
+static ir_values join_totals(const nest *t, ir_values totals, ir_values more, int lanes) {
+  ir_builder *b = t->k->b;
+  LIST(ir_value) joined = {0};
+  EACH (s, t->sinks) {
+    if (!s.in_line)
+      continue;
+    const char *combine = s.stage->node->combine;
+    ir_value x = fold(b, combine, more.at[joined.count], lanes);
+    if (totals.count) {
+      ir_value total = fold(b, combine, totals.at[joined.count], ir_lanes(ir_type_of(x)));
+      x = ir_binary(b, combine, total, ir_resize(b, x, ir_element(ir_type_of(total))));
+    }
+    PUSH(b->arena, joined, x);
+  }
+  return (ir_values){joined.at, joined.count};
+}
+
+// Returns the total of each sink in line, still across lanes.
+static ir_values emit_vectors(const nest *t, span along) {
+  ir_builder *b = t->k->b;
+  ir_values totals = NO_VALUES;
+  sweep_list sweeps = sweep_vectors(b, along, t->narrow, t->wide, t->breaks);
+  EACH (line, sweeps) {
+    sweep_step step = sweep_open(b, line, identities(t, line.lanes, false));
+    set_loop(t, vector_position(t->first), step.index);
+    ir_values more = sweep_close(b, &step, emit_step(t, step.mask, step.carried));
+    totals = join_totals(t, totals, more, t->narrow);
+  }
+  return totals.count ? totals : identities(t, 1, false);
+}
+
+static bool has_long_sum(const nest *t) {
+  EACH (s, t->sinks)
+    if (s.in_line && !IR_SAME(total_type(t->k->b, s.stage->node), s.stage->node->element))
+      return true;
+  return false;
+}
+
+static void emit_line(const nest *t) {
+  ir_builder *b = t->k->b;
+  span along = kernel_span(t->k, t->first, t->first->vector);
+  int block = SUM_BLOCK_TERMS * t->wide;
+  ir_values totals;
+  if (has_long_sum(t) && along.most > block) {
+    sweep_step step = sweep_open(b, sweep_by(b, along, block), identities(t, 1, true));
+    ir_values more = emit_vectors(t, span_part(b, along, step.offset, block));
+    totals = sweep_close(b, &step, join_totals(t, step.carried, more, 1));
+  } else {
+    totals = join_totals(t, NO_VALUES, emit_vectors(t, along), 1);
+  }
+  int written = 0;
+  EACH (s, t->sinks)
+    if (s.in_line)
+      write_sink(t->k, s, output_position(b->arena, s.stage->node, s.loops), ONE_LANE,
+                 totals.at[written++]);
+}
+
+static void emit_loops(const nest *t, int position) {
+  ir_builder *b = t->k->b;
+  const stage *s = t->first;
+  if (position == s->loops.count) {
+    if (s->vector < 0)
+      emit_step(t, ONE_LANE, NO_VALUES);
+    else
+      emit_line(t);
+  } else if (s->loops.at[position] == s->vector) {
+    emit_loops(t, position + 1);
+  } else {
+    span along = kernel_span(t->k, s, (int)s->loops.at[position]);
+    sweep_step step = sweep_open(b, sweep_by(b, along, 1), NO_VALUES);
+    set_loop(t, position, step.index);
+    emit_loops(t, position + 1);
+    sweep_close(b, &step, NO_VALUES);
+  }
+}
+
+static void add_sinks(nest *t, const stage *s) {
+  ir_builder *b = t->k->b;
+  const node *n = s->node;
+  loop_set axes = node_unrolled(n) & ~n->reduced;
+  for (int point = 0; point < (int)nominal_points(n, axes); point++) {
+    lane_index *loops = NEW(b->arena, lane_index, n->loop_count);
+    set_point(b, n, axes, point, loops);
+    PUSH(b->arena, t->sinks, (sink){s, loops, s->vector >= 0 && n->reduced & LOOP(s->vector)});
+  }
+}
+
+void emit_nest(kernel *k, stage_list stages) {
+  const target *cpu = k->f->target;
+  nest t = {k, stages.at[0], .narrow = cpu->vector_bytes};
+  int cost = 0, registers = MAX_VECTOR_REGISTERS;
+  EACH (s, stages) {
+    add_sinks(&t, s);
+    cost += s->cost;
+    t.narrow = stage_lanes(s, cpu) < t.narrow ? stage_lanes(s, cpu) : t.narrow;
+    EACH (point, s->breaks)
+      PUSH(k->b->arena, t.breaks, point);
+  }
+  while (registers > 1 && registers * cost > VECTOR_BODY_COST * cpu->registers)
+    registers /= 2;
+  t.wide = t.narrow * registers;
+
+  EACH (s, stages)
+    if (has_accumulator(s) && !stage_spans_tiles(s)) {
+      buffer totals = accumulator_of(k, s);
+      accumulator_clear(k, s, &totals);
+    }
+  emit_loops(&t, 0);
+  EACH (s, stages)
+    if (has_accumulator(s) && !stage_spans_tiles(s))
+      accumulator_finish(k, s, ir_i64(k->b, 1), IR_NONE);
+}

@@ -1,0 +1,94 @@
+// A scheduled function: its workspace, its groups in order, and its loops.
+#include "cpu/kernel.h"
+#include "runtime/abi.h"
+#include "schedule/schedule.h"
+
+typedef struct {
+  cpu_function *f;
+  cpu_slots slots;
+  ir_value scratch; // where the slots end
+} program;
+
+static ir_value slot_address(const program *p, int64_t slot) {
+  return ir_offset_bytes(p->f->b, cpu_frame_field(p->f, FRAME_WORKSPACE), p->slots.at[slot]);
+}
+
+static int64_t spare_slot(const node *carry) {
+  return ir_int_item(ir_get(carry->op, PLAN_SPARES), ir_position(carry->value) - 1);
+}
+
+static int64_t slot_of(const node *n) {
+  return n->kind == NODE_CARRY ? spare_slot(n) : ir_get_int(n->op, PLAN_SLOT, -1);
+}
+
+static void emit_body(const program *p, const graph_body *body);
+
+// Each step computes a carry's next value into its spare, and the two buffers then change places.
+static void emit_loop(const program *p, const node *loop) {
+  cpu_function *f = p->f;
+  ir_builder *b = f->b;
+  const graph_body *body = loop->inner;
+  LIST(ir_value) pairs = {0}, swapped = {0};
+  EACH (carry, body->arguments)
+    if (spare_slot(carry) >= 0) {
+      PUSH(b->arena, pairs, cpu_address(f, loop->inputs.at[carry_at].source->home));
+      PUSH(b->arena, pairs, slot_address(p, spare_slot(carry)));
+    }
+  ir_value steps = cpu_scalar(f, ir_operand(loop->op, 1));
+  ir_block block = ir_for(b, ir_i64(b, 0), steps, ir_i64(b, 1), (ir_values){pairs.at, pairs.count});
+  ir_fence(b);
+  ir_map(b->arena, &f->scalars, ir_argument(body->block, 0), ir_argument(block, 0));
+  cpu_emit_scalars(f, body->block);
+  EACH (carry, body->arguments) {
+    ir_value present = cpu_address(f, loop->inputs.at[carry_at].source->home), next = present;
+    if (spare_slot(carry) >= 0) {
+      present = ir_argument(block, swapped.count + 1);
+      next = ir_argument(block, swapped.count + 2);
+      PUSH(b->arena, swapped, next);
+      PUSH(b->arena, swapped, present);
+    }
+    cpu_set_address(f, body->end->inputs.at[carry_at].source->home, next);
+    cpu_set_address(f, carry, present);
+  }
+  emit_body(p, body);
+  ir_op done = ir_end(b, (ir_values){swapped.at, swapped.count});
+
+  int pair = 0;
+  EACH (carry, body->arguments)
+    if (spare_slot(carry) >= 0) {
+      ir_value home = pairs.at[pair], last = ir_result(done, pair);
+      ir_value parity = ir_and(b, ir_max(b, steps, ir_i64(b, 0)), ir_i64(b, 1));
+      ir_if(b, ir_compare(b, IR_NE, parity, ir_i64(b, 0)));
+      ir_copy_bytes(b, home, last, cpu_size_of(f, carry));
+      ir_end(b, NO_VALUES);
+      pair += 2;
+    }
+  ir_fence(b);
+}
+
+static void emit_body(const program *p, const graph_body *body) {
+  group_list groups = groups_of(p->f->b->arena, body);
+  EACH (g, groups) {
+    const node *first = g.stages.at[0]->node;
+    p->f->b->location = mlirOperationGetLocation(first->op);
+    if (first->inner)
+      emit_loop(p, first);
+    else
+      emit_group(p->f, g, p->scratch);
+  }
+}
+
+void cpu_emit_scheduled(cpu_function *f) {
+  program p = {f};
+  EACH (n, f->graph->nodes)
+    if (slot_of(n) >= 0)
+      cpu_slot_holds(f, &p.slots, slot_of(n), cpu_size_of(f, n));
+  cpu_place_slots(f, p.slots, &f->workspace);
+  p.scratch = f->workspace;
+  EACH (n, f->graph->nodes)
+    if (n->kind != NODE_CARRY && slot_of(n) >= 0)
+      cpu_set_address(f, n, slot_address(&p, slot_of(n)));
+  EACH (result, f->graph->body->end->inputs)
+    cpu_set_address(f, result.source->home, cpu_result_address(f, result_at));
+  emit_body(&p, f->graph->body);
+}

@@ -1,0 +1,90 @@
+// Where a group's tensors are: whole in a slot or a caller's buffer, or a tile in a task's scratch.
+#include "cpu/kernel.h"
+#include "schedule/schedule.h"
+
+// Which of a stage's tiled loops this is, else -1.
+static int tile_position(const stage *s, int loop) {
+  for (int i = 0; i < s->tile.count; i++)
+    if (s->loops.at[i] == loop)
+      return i;
+  return -1;
+}
+
+span kernel_span(const kernel *k, const stage *s, int loop) {
+  int position = k->tile ? tile_position(s, loop) : -1;
+  return position >= 0 ? k->tile[position]
+                       : span_whole(k->b, cpu_extent(k->f, s->node->domain[loop]));
+}
+
+static ir_value stored_extent(const kernel *k, const node *n, int axis, bool one_tile) {
+  ir_value size = cpu_extent(k->f, n->shape[axis]);
+  int position = one_tile ? tile_position(n->stage, n->loop_of_axis[axis]) : -1;
+  return position < 0 ? size : ir_min(k->b, size, ir_i64(k->b, n->stage->tile.at[position]));
+}
+
+static ir_value stored_bytes(const kernel *k, const node *n, ir_type element, bool one_tile) {
+  ir_value bytes = ir_i64(k->b, ir_bytes(element));
+  for (int axis = 0; axis < n->rank; axis++)
+    bytes = cpu_size_product(k->f, bytes, stored_extent(k, n, axis, one_tile));
+  return bytes;
+}
+
+static buffer buffer_at(const kernel *k, const node *n, ir_value address, ir_type element,
+                        bool row_major, bool one_tile) {
+  ir_builder *b = k->b;
+  int *axes = NEW(b->arena, int, n->rank);
+  ir_value *strides = NEW(b->arena, ir_value, n->rank), *origin = NEW(b->arena, ir_value, n->rank);
+  node_layout(n, row_major, axes);
+  ir_value stride = ir_i64(b, 1);
+  for (int i = n->rank - 1; i >= 0; i--) {
+    int axis = axes[i];
+    strides[axis] = stride;
+    origin[axis] = one_tile ? kernel_span(k, n->stage, n->loop_of_axis[axis]).from : ir_i64(b, 0);
+    stride = ir_mul(b, stride, stored_extent(k, n, axis, one_tile));
+  }
+  return (buffer){address, element, n->rank, strides, origin};
+}
+
+static ir_value in_scratch(const kernel *k, const map *offsets, const node *n) {
+  return ir_offset_bytes(k->b, k->scratch, (ir_value){map_get(offsets, n)});
+}
+
+buffer kernel_buffer(const kernel *k, const node *n) {
+  bool one_tile = map_get(&k->tiles, n);
+  ir_value address = one_tile ? in_scratch(k, &k->tiles, n) : cpu_address(k->f, n->home);
+  return buffer_at(k, n, address, n->element, node_is_pinned(n), one_tile);
+}
+
+ir_value kernel_extra(const kernel *k, const stage *s) {
+  return in_scratch(k, &k->extras, s->node);
+}
+
+buffer accumulator_of(const kernel *k, const stage *s) {
+  return buffer_at(k, s->node, kernel_extra(k, s), total_type(k->b, s->node), false,
+                   !stage_spans_tiles(s));
+}
+
+ir_value kernel_lay_out(kernel *k, group g) {
+  ir_builder *b = k->b;
+  cpu_slots slots = {0};
+  EACH (s, g.stages)
+    if (ir_has(s->node->op, PLAN_SCRATCH))
+      cpu_slot_holds(k->f, &slots, ir_get_int(s->node->op, PLAN_SCRATCH, 0),
+                     stored_bytes(k, s->node, s->node->element, true));
+  ir_value end = ir_i64(b, 0), panel = IR_NONE;
+  cpu_place_slots(k->f, slots, &end);
+  EACH (s, g.stages) {
+    const node *n = s->node;
+    contraction c;
+    if (ir_has(n->op, PLAN_SCRATCH))
+      map_put(b->arena, &k->tiles, n, slots.at[ir_get_int(n->op, PLAN_SCRATCH, 0)].ptr);
+    if (node_is_contraction(n, &c)) {
+      panel = IR_NULL(panel) ? cpu_append(k->f, &end, ir_i64(b, PANEL_BYTES)) : panel;
+      map_put(b->arena, &k->extras, n, panel.ptr);
+    } else if (has_accumulator(s)) {
+      ir_value bytes = stored_bytes(k, n, total_type(b, n), !stage_spans_tiles(s));
+      map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, bytes).ptr);
+    }
+  }
+  return end;
+}

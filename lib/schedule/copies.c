@@ -1,0 +1,67 @@
+// A scatter writes into its destination, a loop into its first values, and a body's results are
+// computed where the caller wants them. Where that memory is not theirs to take, they get a copy.
+#include "schedule/stage.h"
+
+static void copy_input(graph *g, const node *n, int input) {
+  const node *source = n->inputs.at[input].source;
+  ir_builder b = ir_before(g->arena, n->op);
+  LIST(ir_value) operands = {0};
+  PUSH(g->arena, operands, source->value);
+  for (int axis = 0; axis < source->rank; axis++)
+    if (source->shape[axis].size == IR_DYNAMIC)
+      PUSH(g->arena, operands, source->shape[axis].value);
+  ir_attr same = mlirAffineMapAttrGet(mlirAffineMapMultiDimIdentityGet(b.context, source->rank));
+  ir_op copy = source->kind == NODE_EMPTY
+                   ? ir_clone(&b, source->op, &(map){0})
+                   : IR_CREATE(&b, "ctl.view", {operands.at, operands.count},
+                               IR_TYPES(ir_type_of(source->value)),
+                               .attrs = {{"maps", mlirArrayAttrGet(b.context, 1, &same)}});
+  int bounds = n->kind == NODE_LOOP ? ir_operand_count(n->op) - n->inputs.count : 0;
+  mlirOperationSetOperand(n->op, bounds + input, ir_result(copy, 0));
+}
+
+static bool is_read_only(const node *n) {
+  return n->kind == NODE_ARGUMENT || n->kind == NODE_CONSTANT;
+}
+
+static bool may_overwrite(const node *writer, const node *n) {
+  while (n->users.count == 1 && n->body == writer->body && !is_read_only(n)) {
+    if (n->kind != NODE_RESHAPE)
+      return true;
+    n = n->inputs.at[0].source;
+  }
+  return false;
+}
+
+static void copy_overwritten(graph *g, const node *n) {
+  int overwritten = n->kind == NODE_LOOP ? n->inputs.count : n->kind == NODE_SCATTER;
+  for (int i = 0; i < overwritten; i++)
+    if (!may_overwrite(n, n->inputs.at[i].source))
+      copy_input(g, n, i);
+}
+
+static void copy_results(graph *g, const node *end) {
+  map taken = {0};
+  EACH (result, end->inputs) {
+    const node *home = result.source->home;
+    bool is_own = home->body == end->body && !is_read_only(home) && !map_get(&taken, home) &&
+                  (home->kind != NODE_CARRY || home == end->body->arguments.at[result_at]);
+    if (is_own)
+      map_put(g->arena, &taken, home, home);
+    else
+      copy_input(g, end, result_at);
+  }
+}
+
+graph *schedule_copies(arena *a, ir_op function) {
+  graph *g = graph_read(a, function);
+  if (!g)
+    return NULL;
+  EACH (n, g->nodes)
+    copy_overwritten(g, n);
+  g = graph_read(a, function); // homes have changed
+  EACH (n, g->nodes)
+    if (n->kind == NODE_END)
+      copy_results(g, n);
+  return graph_read(a, function);
+}

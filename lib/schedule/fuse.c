@@ -1,0 +1,63 @@
+#include "schedule/schedule.h"
+#include "schedule/stage.h"
+
+static void shape_groups(arena *a, const graph_body *body, const target *t) {
+  group_list groups = groups_of(a, body);
+  EACH (g, groups) {
+    const graph_body *inner = g.stages.at[0]->node->inner;
+    if (inner) {
+      shape_groups(a, inner, t);
+    } else {
+      schedule_tiles(a, g, t);
+      schedule_nests(a, g);
+    }
+  }
+}
+
+static void keep_vector_breaks(arena *a, stage *s) {
+  EACH (point, s->all_breaks) {
+    bool matters =
+        point.loop == s->vector && point.at > 0 && point.at < s->node->domain[point.loop].size;
+    EACH (known, s->breaks)
+      matters &= known != point.at;
+    if (matters && s->breaks.count <= MAX_SEGMENTS * MAX_UNROLLED)
+      PUSH(a, s->breaks, point.at);
+  }
+}
+
+static bool fuse(arena *a, ir_op function, const target *t) {
+  graph *g = schedule_copies(a, function);
+  if (!g)
+    return false;
+  schedule_stores(g, t);
+  schedule_trace(g);
+  EACH (n, g->nodes)
+    if (n->stage)
+      schedule_vector_loop(a, n->stage, t);
+  schedule_groups(g, t);
+  shape_groups(a, g->body, t);
+  schedule_trace(g); // through the stages that were dropped
+  EACH (n, g->nodes)
+    if (n->stage)
+      keep_vector_breaks(a, n->stage);
+  schedule_record(g, t);
+  return true;
+}
+
+static bool run(pass_job *job) {
+  target t;
+  if (!target_from_options(job, &t))
+    return false;
+  IR_EACH_OP (function, ir_body(job->module))
+    if (graph_is_function(function) && !schedule_is_recorded(function) &&
+        !fuse(job->arena, function, &t))
+      return false;
+  return true;
+}
+
+const ct_pass ct_pass_fuse = {
+    .name = "ct-fuse",
+    .summary = "Decide what is stored, and how loops are fused, tiled and vectorised",
+    .options = TARGET_OPTIONS,
+    .run = run,
+};

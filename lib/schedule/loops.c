@@ -1,0 +1,115 @@
+#include "schedule/loops.h"
+
+#include <string.h>
+
+double nominal(extent e) {
+  return e.size == IR_DYNAMIC ? NOMINAL_EXTENT : (double)e.size;
+}
+
+double nominal_points(const node *n, loop_set loops) {
+  double points = 1;
+  for (int d = 0; d < n->loop_count; d++)
+    if (loops & LOOP(d))
+      points *= nominal(n->domain[d]);
+  return points;
+}
+
+static bool unroll(const node *n, int loop, loop_set *unrolled) {
+  int64_t size = n->domain[loop].size;
+  if (size < 1 || size > SMALL_EXTENT || nominal_points(n, *unrolled | LOOP(loop)) > MAX_UNROLLED)
+    return false;
+  *unrolled |= LOOP(loop);
+  return true;
+}
+
+loop_set node_unrolled(const node *n) {
+  loop_set unrolled = 0;
+  for (int d = n->loop_count - 1; d >= 0; d--)
+    if (n->domain[d].size == 1 || n->reduced & LOOP(d))
+      unroll(n, d, &unrolled);
+  bool scatters = n->kind == NODE_SCATTER;
+  for (int i = (scatters ? n->loop_count : n->rank) - 1; i >= 0; i--)
+    if (!unroll(n, scatters ? i : n->loop_of_axis[i], &unrolled))
+      break;
+  return unrolled;
+}
+
+bool node_is_computed(const node *n) {
+  return n->kind == NODE_SPLAT || n->kind == NODE_GENERIC || n->kind == NODE_VIEW ||
+         n->kind == NODE_SCATTER;
+}
+
+bool node_is_pointwise(const node *n) {
+  return n->kind == NODE_SPLAT || n->kind == NODE_VIEW ||
+         (n->kind == NODE_GENERIC && !(n->reduced & ~node_unrolled(n)));
+}
+
+bool node_is_pinned(const node *n) {
+  EACH (user, n->users)
+    if (user->kind == NODE_RESHAPE || user->kind == NODE_LOOP || user->kind == NODE_END ||
+        (user->kind == NODE_SCATTER && user->inputs.at[0].source == n))
+      return true;
+  return n->kind == NODE_SCATTER || !node_is_computed(n);
+}
+
+int node_axis_of_loop(const node *n, int loop) {
+  int found = -1;
+  for (int axis = 0; axis < n->rank; axis++) {
+    if (n->loop_of_axis[axis] != loop)
+      continue;
+    if (found >= 0 || !extent_equal(n->shape[axis], n->domain[loop]))
+      return -1;
+    found = axis;
+  }
+  return found;
+}
+
+void node_layout(const node *n, bool row_major, int *axes) {
+  loop_set unrolled = row_major ? 0 : node_unrolled(n);
+  for (int outer = 1, placed = 0; outer >= 0; outer--)
+    for (int axis = 0; axis < n->rank; axis++)
+      if ((unrolled && unrolled & LOOP(n->loop_of_axis[axis])) == outer)
+        axes[placed++] = axis;
+}
+
+static loop_set loops_of_input(const node *n, int i) {
+  node_input input = n->inputs.at[i];
+  loop_set loops = 0;
+  for (int axis = 0; axis < input.source->rank; axis++) {
+    int loop = loop_of_expression(mlirAffineMapGetResult(input.map, axis));
+    loops |= loop < 0 ? 0 : LOOP(loop);
+  }
+  return loops;
+}
+
+static int last_output_loop(const node *n, loop_set among) {
+  for (int axis = n->rank - 1; axis >= 0; axis--)
+    if (among & LOOP(n->loop_of_axis[axis]))
+      return n->loop_of_axis[axis];
+  return -1;
+}
+
+static bool sums_products(const node *n) {
+  if (n->kind != NODE_GENERIC || n->inputs.count != 2 || !n->combine ||
+      strcmp(n->combine, "arith.addf") != 0)
+    return false;
+  ir_op term = ir_definition(node_term(n));
+  ir_block body = ir_body(n->op);
+  return ir_is(term, "arith.mulf") && IR_SAME(ir_operand(term, 0), ir_argument(body, 0)) &&
+         IR_SAME(ir_operand(term, 1), ir_argument(body, 1));
+}
+
+bool node_is_contraction(const node *n, contraction *roles) {
+  if (!sums_products(n))
+    return false;
+  loop_set unrolled = node_unrolled(n), uses[] = {loops_of_input(n, 0), loops_of_input(n, 1)};
+  loop_set inner = n->reduced & uses[0] & uses[1] & ~unrolled;
+  roles->n = last_output_loop(n, ~unrolled);
+  if (nominal_points(n, unrolled) > 1 || !inner || roles->n < 0)
+    return false;
+  roles->b = (uses[1] & LOOP(roles->n)) != 0;
+  roles->a = !roles->b;
+  roles->m = last_output_loop(n, uses[roles->a] & ~uses[roles->b] & ~unrolled);
+  roles->k = 63 - __builtin_clzll(inner);
+  return roles->m >= 0 && !(uses[roles->a] & LOOP(roles->n));
+}

@@ -1,0 +1,195 @@
+// The memory plan: tensors whose lives do not overlap share a slot.
+#include "schedule/schedule.h"
+#include "schedule/stage.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+  const node *node;
+  int first, last; // groups, or nests for scratch
+  int slot;
+} life;
+
+typedef LIST(life *) life_list;
+
+typedef struct {
+  arena *arena;
+  life_list lives;
+  map life_of;  // by home; a carry's is its spare's
+  map provided; // homes whose memory comes from the caller or from a loop
+} planner;
+
+static int by_birth(const void *first, const void *second) {
+  const life *x = *(life *const *)first, *y = *(life *const *)second;
+  return x->first != y->first ? x->first - y->first : x->node->id - y->node->id;
+}
+
+// Gives each life the free slot that is nearest to it in size, and returns the number of slots.
+static int assign_slots(arena *a, life_list lives) {
+  typedef struct {
+    double bytes;
+    int last;
+  } slot;
+  LIST(slot) slots = {0};
+  if (lives.count)
+    qsort((void *)lives.at, (size_t)lives.count, sizeof(life *), by_birth);
+  EACH (l, lives) {
+    double bytes = ir_bytes(l->node->element), nearest = INFINITY;
+    for (int axis = 0; axis < l->node->rank; axis++)
+      bytes *= nominal(l->node->shape[axis]);
+    l->slot = slots.count;
+    EACH (s, slots)
+      if (s.last < l->first && fabs(s.bytes - bytes) < nearest) {
+        nearest = fabs(s.bytes - bytes);
+        l->slot = s_at;
+      }
+    if (l->slot == slots.count)
+      PUSH(a, slots, (slot){0});
+    slots.at[l->slot] = (slot){fmax(bytes, slots.at[l->slot].bytes), l->last};
+  }
+  return slots.count;
+}
+
+static life *add_life(arena *a, life_list *lives, const node *n, int first, int last) {
+  life *l = NEW(a, life, 1);
+  *l = (life){n, first, last};
+  PUSH(a, *lives, l);
+  return l;
+}
+
+static void record(const life *l, const char *name) {
+  ir_set(l->node->op, name, ir_int_attr(mlirOperationGetContext(l->node->op), l->slot));
+}
+
+static int last_group(const stage *s) {
+  int last = s->group;
+  if (s->node->inner)
+    EACH (n, s->node->inner->nodes)
+      if (n->stage && last_group(n->stage) > last)
+        last = last_group(n->stage);
+  return last;
+}
+
+// A tensor that is used in a loop lives through all of that loop.
+static void touch(planner *p, const node *n, const stage *s) {
+  const node *home = n->home;
+  if (map_get(&p->provided, home) || (!home->stage && home->kind != NODE_EMPTY))
+    return;
+  while (s->node->body != home->body)
+    s = s->node->body->loop->stage;
+  life *l = map_get(&p->life_of, home);
+  if (!l) {
+    l = add_life(p->arena, &p->lives, home, s->group, s->group);
+    map_put(p->arena, &p->life_of, home, l);
+  }
+  int last = last_group(s);
+  l->last = last > l->last ? last : l->last;
+}
+
+// The last nest that reads a stage, if a tile of it is all that any reader needs; else -1.
+static int last_local_use(const stage *s) {
+  int last = s->nest;
+  EACH (link, s->readers) {
+    if (link.reader->group != s->group)
+      return -1;
+    last = link.reader->nest > last ? link.reader->nest : last;
+  }
+  return node_is_pinned(s->node) || stage_spans_tiles(s) ? -1 : last;
+}
+
+static void plan_scratch(planner *p, group g) {
+  life_list lives = {0};
+  EACH (s, g.stages)
+    if (last_local_use(s) >= 0) {
+      add_life(p->arena, &lives, s->node, s->nest, last_local_use(s));
+      map_put(p->arena, &p->provided, s->node, s);
+    }
+  assign_slots(p->arena, lives);
+  EACH (l, lives)
+    record(l, PLAN_SCRATCH);
+}
+
+static bool reads_own_position(const node *reader, const node *source) {
+  for (int axis = 0; axis < reader->rank; axis++)
+    if (reader->loop_of_axis[axis] != axis)
+      return false;
+  EACH (input, reader->inputs)
+    if (input.source == source && !mlirAffineMapIsIdentity(input.map))
+      return false;
+  return reader->kind == NODE_GENERIC && !reader->reduced && reader->body == source->body;
+}
+
+// Whether nothing can read an element of a carry after its next value has been written.
+static bool updates_in_place(const node *carry, const node *next) {
+  const node *n = carry;
+  while (n != next && n->users.count == 1 && reads_own_position(n->users.at[0], n))
+    n = n->users.at[0];
+  return n == next || next->home == carry;
+}
+
+static void plan_body(planner *p, const graph_body *body) {
+  EACH (result, body->end->inputs)
+    map_put(p->arena, &p->provided, result.source->home, body);
+  group_list groups = groups_of(p->arena, body);
+  EACH (g, groups) {
+    const graph_body *inner = g.stages.at[0]->node->inner;
+    plan_scratch(p, g);
+    EACH (s, g.stages) {
+      if (!inner)
+        touch(p, s->node, s);
+      EACH (read, s->reads)
+        touch(p, read.source, s);
+    }
+    if (!inner)
+      continue;
+    EACH (carry, inner->arguments)
+      if (!updates_in_place(carry, inner->end->inputs.at[carry_at].source))
+        map_put(p->arena, &p->life_of, carry,
+                add_life(p->arena, &p->lives, carry, g.id, last_group(g.stages.at[0])));
+    plan_body(p, inner);
+  }
+}
+
+static void record_spares(const planner *p, const node *loop) {
+  int_list spares = {0};
+  EACH (carry, loop->inner->arguments) {
+    const life *l = map_get(&p->life_of, carry);
+    PUSH(p->arena, spares, l ? l->slot : -1);
+  }
+  ir_set(loop->op, PLAN_SPARES,
+         ir_ints_attr(p->arena, mlirOperationGetContext(loop->op), spares.count, spares.at));
+}
+
+static bool plan(arena *a, ir_op function) {
+  if (!schedule_is_recorded(function))
+    return ir_error(function, "has no schedule; run --ct-fuse first");
+  graph *g = graph_read(a, function);
+  if (!g || !schedule_restore(g, &(target){0}))
+    return false;
+  schedule_trace(g);
+  planner p = {a};
+  plan_body(&p, g->body);
+  int slots = assign_slots(a, p.lives);
+  ir_set(function, PLAN_SLOTS, ir_int_attr(mlirOperationGetContext(function), slots));
+  EACH (l, p.lives)
+    if (l->node->kind != NODE_CARRY)
+      record(l, PLAN_SLOT);
+  EACH (n, g->nodes)
+    if (n->inner)
+      record_spares(&p, n);
+  return true;
+}
+
+static bool run(pass_job *job) {
+  IR_EACH_OP (function, ir_body(job->module))
+    if (graph_is_function(function) && !plan(job->arena, function))
+      return false;
+  return true;
+}
+
+const ct_pass ct_pass_plan_memory = {
+    .name = "ct-plan-memory",
+    .summary = "Give each stored tensor a place in the workspace or in a task's scratch",
+    .run = run,
+};

@@ -1,0 +1,58 @@
+// Loop fusion inside a tile: stages with the same loops run in one nest, and pass values to each
+// other in registers.
+#include "schedule/stage.h"
+
+static bool stands_alone(const stage *s) {
+  contraction c;
+  return s->node->kind == NODE_SCATTER || s->node->inner || node_is_contraction(s->node, &c);
+}
+
+static bool has_same_loops(const stage *x, const stage *y) {
+  if (stands_alone(x) || stands_alone(y) || x->loops.count != y->loops.count)
+    return false;
+  for (int i = 0; i < x->loops.count; i++)
+    if (!extent_equal(stage_extent(x, i), stage_extent(y, i)) ||
+        (x->loops.at[i] == x->vector) != (y->loops.at[i] == y->vector))
+      return false;
+  return true;
+}
+
+static int earliest_nest(const stage *s) {
+  int earliest = 0;
+  EACH (link, s->producers) {
+    const stage *p = link.producer;
+    bool same_point = node_is_pointwise(p->node) && link.aligned == p->loops.count;
+    if (p->group == s->group && p->nest + !same_point > earliest)
+      earliest = p->nest + !same_point;
+  }
+  return earliest;
+}
+
+static bool is_read_elsewhere(const stage *s) {
+  EACH (link, s->readers)
+    if (link.reader->group != s->group || link.reader->nest != s->nest)
+      return true;
+  return false;
+}
+
+void schedule_nests(arena *a, group g) {
+  LIST(stage_list) nests = {0};
+  EACH (s, g.stages) {
+    // The latest nest that will do is the likeliest to hold the stage's readers too.
+    int earliest = earliest_nest(s);
+    s->nest = nests.count - 1;
+    while (s->nest >= earliest && (nests.at[s->nest].count == MAX_NEST_STAGES ||
+                                   !has_same_loops(s, nests.at[s->nest].at[0])))
+      s->nest--;
+    if (s->nest < earliest) {
+      s->nest = nests.count;
+      PUSH(a, nests, (stage_list){0});
+    }
+    PUSH(a, nests.at[s->nest], s);
+  }
+  EACH (s, g.stages)
+    if (!node_must_be_stored(s->node) && !is_read_elsewhere(s)) {
+      s->readers.at[0].reader->cost += s->cost;
+      s->node->stage = NULL;
+    }
+}

@@ -1,0 +1,106 @@
+// A schedule: what is stored, in which loops, and where. docs/architecture.md describes it.
+//
+// A stage computes one node into memory; other nodes are recomputed inside their readers. Stages
+// that share every loop form a nest, and nests that share a loop over tiles form a group.
+#ifndef COTAN_SCHEDULE_STAGE_H
+#define COTAN_SCHEDULE_STAGE_H
+
+#include "schedule/loops.h"
+
+typedef LIST(int64_t) int_list;
+typedef struct stage stage;
+typedef LIST(stage *) stage_list;
+
+// How a position along one axis follows a stage's loops.
+typedef struct {
+  loop_set loops; // that it depends on
+  loop_set unit;  // that move it by one
+  int64_t step;   // unless 0, it moves by this much with one loop alone
+  int64_t offset;
+  bool linear; // it is step * loop + offset, with no unknown part
+} place;
+
+// Where a node's own loops write along an axis.
+place place_of_write(arena *a, const node *n, int axis);
+
+typedef struct {
+  const node *source; // in memory
+  int input;          // which input of the stage's node leads to it
+  const place *at;    // null when the whole is taken
+} stage_read;
+
+// A value of a loop from which a view reads another source.
+typedef struct {
+  int loop;
+  int64_t at;
+} stage_break;
+
+// A read of one stage by another of the same body.
+typedef struct {
+  stage *producer, *reader;
+  int aligned; // over this many leading loops, each iteration reads only what its twin wrote
+} stage_link;
+
+struct stage {
+  node *node; // a loop is a stage too, with a group of its own
+
+  // Decisions, which the IR records.
+  int group, nest;
+  int_list loops;  // those that are not unrolled, outermost first
+  int_list tile;   // a tile's extent along each of the first loops
+  int vector;      // the loop across a vector's lanes, or -1; a contraction reads B along it
+  int_list breaks; // where the vector loop should be split
+  int cost;        // of one iteration
+
+  // What schedule_trace finds.
+  LIST(stage_read) reads;
+  LIST(stage_break) all_breaks;
+  LIST(stage_link) producers, readers;
+
+  int tileable; // how many of the first loops may be tiled
+  struct cluster *cluster;
+};
+
+stage *stage_add(arena *a, node *n);
+extent stage_extent(const stage *s, int position);
+// Of its loops from a position on, and of the unrolled ones.
+double stage_points(const stage *s, int from);
+double stage_total_cost(const stage *s, const target *t);
+int stage_lanes(const stage *s, const target *t);
+// Whether a tiled loop is reduced, so that no tile has a finished element.
+bool stage_spans_tiles(const stage *s);
+stage_list stages_of(arena *a, const graph_body *body);
+
+typedef struct {
+  int id;            // groups run in this order, and a loop's own come straight after it
+  stage_list stages; // by nest
+} group;
+
+typedef LIST(group) group_list;
+
+group_list groups_of(arena *a, const graph_body *body);
+
+// The steps of --ct-fuse, in order.
+
+// Inserts the copies that let scatters, loops and results take over their inputs' memory. Returns
+// the function's graph afterwards, or null after reporting an error.
+graph *schedule_copies(arena *a, ir_op function);
+// Makes the stages.
+void schedule_stores(graph *g, const target *t);
+bool node_must_be_stored(const node *n);
+// Finds what each stage reads.
+void schedule_trace(graph *g);
+void schedule_vector_loop(arena *a, stage *s, const target *t);
+void schedule_groups(graph *g, const target *t);
+void schedule_tiles(arena *a, group g, const target *t);
+// Also drops the stages that only their own nest reads.
+void schedule_nests(arena *a, group g);
+
+// Decisions as attributes.
+
+void schedule_record(const graph *g, const target *t);
+bool schedule_is_recorded(ir_op function);
+// Restores the stages, and the thread count. False after reporting an error.
+bool schedule_restore(graph *g, target *t);
+
+#endif

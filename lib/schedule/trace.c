@@ -1,0 +1,167 @@
+// What each stage reads, found by pushing its loops through the nodes that it recomputes.
+#include "schedule/stage.h"
+
+#include <stdlib.h>
+
+static place place_of_loop(const node *n, int loop) {
+  if (n->domain[loop].size == 1)
+    return (place){.linear = true};
+  return (place){LOOP(loop), LOOP(loop), 1, 0, true};
+}
+
+static bool is_constant(place p) {
+  return p.linear && !p.loops;
+}
+
+static place sum(place x, place y) {
+  place p = {x.loops | y.loops, (x.unit & ~y.loops) | (y.unit & ~x.loops)};
+  if (!x.loops || !y.loops)
+    p.step = x.step + y.step;
+  p.linear = x.linear && y.linear && (!x.loops || !y.loops) &&
+             !__builtin_add_overflow(x.offset, y.offset, &p.offset);
+  return p;
+}
+
+static place product(place x, place y) {
+  if (is_constant(x) && !is_constant(y))
+    return product(y, x);
+  place p = {x.loops | y.loops};
+  if (!is_constant(y) || __builtin_mul_overflow(x.step, y.offset, &p.step) ||
+      __builtin_mul_overflow(x.offset, y.offset, &p.offset))
+    return (place){p.loops};
+  p.unit = y.offset == 1 || y.offset == -1 ? x.unit : 0;
+  p.linear = x.linear;
+  return p;
+}
+
+static place evaluate(const node *n, MlirAffineExpr e, const place *loops) {
+  if (mlirAffineExprIsADim(e))
+    return loops[mlirAffineDimExprGetPosition(e)];
+  if (mlirAffineExprIsAConstant(e))
+    return (place){.offset = mlirAffineConstantExprGetValue(e), .linear = true};
+  if (mlirAffineExprIsASymbol(e)) {
+    place p = {0};
+    if (ir_is_tensor(ir_type_of(n->symbols.at[mlirAffineSymbolExprGetPosition(e)])))
+      for (int d = 0; d < n->loop_count; d++)
+        p.loops |= loops[d].loops;
+    return p;
+  }
+  place x = evaluate(n, mlirAffineBinaryOpExprGetLHS(e), loops);
+  place y = evaluate(n, mlirAffineBinaryOpExprGetRHS(e), loops);
+  return mlirAffineExprIsAAdd(e) ? sum(x, y) : product(x, y);
+}
+
+static place *own_loops(arena *a, const node *n) {
+  place *loops = NEW(a, place, n->loop_count);
+  for (int d = 0; d < n->loop_count; d++)
+    loops[d] = place_of_loop(n, d);
+  return loops;
+}
+
+place place_of_write(arena *a, const node *n, int axis) {
+  if (n->kind != NODE_SCATTER)
+    return place_of_loop(n, n->loop_of_axis[axis]);
+  return evaluate(n, mlirAffineMapGetResult(n->inputs.at[0].map, axis), own_loops(a, n));
+}
+
+typedef struct {
+  arena *arena;
+  stage *stage;
+  int input;
+  map seen;
+} tracer;
+
+static bool is_new(tracer *t, const node *n, const place *at) {
+  int_list key = {0};
+  PUSH(t->arena, key, n->id);
+  PUSH(t->arena, key, t->input);
+  for (int axis = 0; axis < n->rank; axis++) {
+    place p = at[axis];
+    int64_t fields[] = {(int64_t)p.loops, (int64_t)p.unit, p.step, p.offset, p.linear};
+    for (int i = 0; i < COUNT_OF(fields); i++)
+      PUSH(t->arena, key, fields[i]);
+  }
+  size_t bytes = (size_t)key.count * sizeof(int64_t);
+  if (map_get_bytes(&t->seen, key.at, bytes))
+    return false;
+  map_put_bytes(t->arena, &t->seen, key.at, bytes, n);
+  return true;
+}
+
+// Notes where a position enters and leaves an axis.
+static void note_breaks(tracer *t, place p, extent e) {
+  if (!p.linear || !p.unit || e.size == IR_DYNAMIC)
+    return;
+  int loop = __builtin_ctzll(p.loops);
+  int64_t enters = p.step > 0 ? -p.offset : p.offset - e.size + 1;
+  PUSH(t->arena, t->stage->all_breaks, (stage_break){loop, enters});
+  PUSH(t->arena, t->stage->all_breaks, (stage_break){loop, enters + e.size});
+}
+
+static void trace_input(tracer *t, const node *n, int i, const place *loops) {
+  node_input input = n->inputs.at[i];
+  const node *source = input.source;
+  place *at = NEW(t->arena, place, source->rank);
+  for (int axis = 0; axis < source->rank; axis++) {
+    at[axis] = evaluate(n, mlirAffineMapGetResult(input.map, axis), loops);
+    if (n->source_count > 1 && i < n->source_count)
+      note_breaks(t, at[axis], source->shape[axis]);
+  }
+  if (!is_new(t, source, at))
+    return;
+  if (source->stage || !node_is_computed(source)) {
+    PUSH(t->arena, t->stage->reads, (stage_read){source, t->input, at});
+    return;
+  }
+  place *inner = NEW(t->arena, place, source->loop_count);
+  for (int axis = 0; axis < source->rank; axis++)
+    inner[source->loop_of_axis[axis]] = at[axis];
+  for (int k = 0; k < source->inputs.count; k++)
+    trace_input(t, source, k, inner);
+}
+
+static int aligned_loops(const stage *producer, const stage *reader, const place *at) {
+  int i = 0;
+  for (; i < producer->loops.count && i < reader->loops.count; i++) {
+    int axis = node_axis_of_loop(producer->node, (int)producer->loops.at[i]);
+    if (axis < 0 || !extent_equal(stage_extent(producer, i), stage_extent(reader, i)))
+      break;
+    place p = at[axis];
+    if (!p.linear || p.step != 1 || p.offset || p.loops != LOOP(reader->loops.at[i]))
+      break;
+  }
+  return i;
+}
+
+static void link_read(arena *a, stage *reader, stage_read read) {
+  const node *source = read.source;
+  while (source->kind == NODE_RESHAPE || source->kind == NODE_OUTCOME)
+    source = source->inputs.at[0].source;
+  if (!source->stage)
+    return;
+  stage_link link = {source->stage, reader};
+  if (read.at && source == read.source && source->body == reader->node->body)
+    link.aligned = aligned_loops(source->stage, reader, read.at);
+  while (link.reader->node->body != source->body)
+    link.reader = link.reader->node->body->loop->stage;
+  PUSH(a, link.producer->readers, link);
+  PUSH(a, link.reader->producers, link);
+}
+
+void schedule_trace(graph *g) {
+  EACH (n, g->nodes) {
+    stage *s = n->stage;
+    if (!s)
+      continue;
+    s->reads.count = s->all_breaks.count = s->producers.count = s->readers.count = 0;
+    tracer t = {g->arena, s};
+    const place *loops = own_loops(g->arena, n);
+    for (; t.input < n->inputs.count; t.input++)
+      if (n->kind == NODE_LOOP)
+        PUSH(g->arena, s->reads, (stage_read){n->inputs.at[t.input].source, t.input});
+      else
+        trace_input(&t, n, t.input, loops);
+    EACH (read, s->reads)
+      link_read(g->arena, s, read);
+  }
+}

@@ -1,0 +1,62 @@
+// Which loop of a stage runs across the lanes of a vector.
+#include "schedule/stage.h"
+
+#include <math.h>
+
+// In instructions, for a vector whose lanes are this far apart.
+enum { CONTIGUOUS_COST = 1, SHUFFLED_COST = 4 };
+
+static double cost_of_access(arena *a, const node *n, const place *at, int loop, int lanes) {
+  int *axes = NEW(a, int, n->rank);
+  node_layout(n, node_is_pinned(n), axes);
+  double stride = 0, elements = 1;
+  for (int i = n->rank - 1; i >= 0; i--) {
+    place p = at[axes[i]];
+    if (p.loops & LOOP(loop))
+      stride += elements * (p.unit & LOOP(loop) ? 1 : p.step ? fabs((double)p.step) : INFINITY);
+    elements *= nominal(n->shape[axes[i]]);
+  }
+  if (stride <= 1)
+    return stride * CONTIGUOUS_COST;
+  return stride <= SMALL_EXTENT ? SHUFFLED_COST : 2 * lanes;
+}
+
+// `input` keeps to the reads that one input leads to, or is -1.
+static double cost_of_reads(arena *a, const stage *s, int input, int loop, int lanes) {
+  double cost = 0;
+  EACH (read, s->reads)
+    if (input < 0 || read.input == input)
+      cost += cost_of_access(a, read.source, read.at, loop, lanes);
+  return cost;
+}
+
+void schedule_vector_loop(arena *a, stage *s, const target *t) {
+  const node *n = s->node;
+  int candidates = n->kind == NODE_SCATTER ? s->tileable : s->loops.count;
+  if (!candidates)
+    return;
+  s->vector = (int)s->loops.at[0];
+  int lanes = stage_lanes(s, t);
+  contraction c;
+  if (node_is_contraction(n, &c)) {
+    bool along_k = cost_of_reads(a, s, c.b, c.k, lanes) < cost_of_reads(a, s, c.b, c.n, lanes);
+    s->vector = along_k ? c.k : c.n;
+    return;
+  }
+
+  place *writes = NEW(a, place, n->rank);
+  for (int axis = 0; axis < n->rank; axis++)
+    writes[axis] = place_of_write(a, n, axis);
+  double least = INFINITY, copies = nominal_points(n, node_unrolled(n));
+  for (int i = 0; i < candidates; i++) {
+    int loop = (int)s->loops.at[i];
+    double length = fmax(nominal(n->domain[loop]), 1), idle = ceil(length / lanes) * lanes / length;
+    double moves = cost_of_reads(a, s, -1, loop, lanes) + cost_of_access(a, n, writes, loop, lanes);
+    double cost = (s->cost + moves * copies) * idle;
+    // An inner loop walks memory in order, so an outer one has to be clearly better.
+    if (cost <= 1.25 * least) {
+      least = fmin(cost, least);
+      s->vector = loop;
+    }
+  }
+}
