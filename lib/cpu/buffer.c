@@ -66,6 +66,10 @@ static access locate(ir_builder *b, const buffer *memory, const lane_index *at, 
   return a;
 }
 
+ir_value buffer_address(ir_builder *b, const buffer *memory, const lane_index *at) {
+  return locate(b, memory, at, ONE_LANE).address;
+}
+
 static ir_value load(ir_builder *b, ir_value (*get)(ir_builder *, ir_type, ir_value, ir_value),
                      const buffer *from, const lane_index *at, lane_mask mask) {
   access a = locate(b, from, at, mask);

@@ -12,6 +12,8 @@ typedef struct {
   const ir_value *origin;  // the position that is at the address
 } buffer;
 
+// Of one element.
+ir_value buffer_address(ir_builder *b, const buffer *memory, const lane_index *at);
 // Both give a scalar if all lanes read one element, and touch nothing outside the active lanes
 // but the buffer's first element. A read may be shared and hoisted, as ir_read says.
 ir_value buffer_read(ir_builder *b, const buffer *from, const lane_index *at, lane_mask mask);

@@ -130,7 +130,7 @@ static ir_values sum_block(const product *p, lane_index first_row, int rows) {
   return sweep_close(b, &step, (ir_values){sums, count});
 }
 
-static void emit_rows(const product *p, sweep rows) {
+static void emit_strip(const product *p, sweep rows) {
   ir_builder *b = p->k->b;
   const node *n = p->stage->node;
   sweep_step step = sweep_open(b, rows, NO_VALUES);
@@ -161,9 +161,9 @@ static void emit_block(product *p) {
   int64_t rest = 1;
   ir_known(ir_sub(b, rows.count, whole), &rest);
   if (!ir_is_int(whole, 0))
-    emit_rows(p, (sweep){rows, ir_i64(b, 0), whole, height});
+    emit_strip(p, (sweep){rows, ir_i64(b, 0), whole, height});
   if (rest)
-    emit_rows(p, (sweep){rows, whole, rows.count, (int)rest});
+    emit_strip(p, (sweep){rows, whole, rows.count, (int)rest});
 }
 
 static int block_length(const product *p, span depth) {
@@ -201,24 +201,6 @@ static void emit_panels(product *p) {
   }
 }
 
-static void emit_outer_loops(product *p, int position) {
-  const stage *s = p->stage;
-  if (position == s->loops.count) {
-    emit_panels(p);
-    return;
-  }
-  int loop = (int)s->loops.at[position];
-  if (loop == p->roles.m || loop == p->roles.n || loop == p->roles.k) {
-    emit_outer_loops(p, position + 1);
-    return;
-  }
-  sweep_step step =
-      sweep_open(p->k->b, sweep_by(p->k->b, kernel_span(p->k, s, loop), 1), NO_VALUES);
-  p->loops[loop] = step.index;
-  emit_outer_loops(p, position + 1);
-  sweep_close(p->k->b, &step, NO_VALUES);
-}
-
 void emit_contraction(kernel *k, const stage *s, contraction roles) {
   const node *n = s->node;
   product p = {k, s, roles, NEW(k->b->arena, lane_index, n->loop_count),
@@ -229,5 +211,8 @@ void emit_contraction(kernel *k, const stage *s, contraction roles) {
     buffer result = kernel_buffer(k, n);
     accumulator_clear(k, s, &result);
   }
-  emit_outer_loops(&p, 0);
+  step_list outer =
+      kernel_open_loops(k, s, ~(LOOP(roles.m) | LOOP(roles.n) | LOOP(roles.k)), p.loops);
+  emit_panels(&p);
+  sweep_close_all(k->b, outer);
 }

@@ -98,6 +98,23 @@ void cpu_report(cpu_function *f, ir_op check, ir_value failed, ir_values details
   ir_end(b, (ir_values){0});
 }
 
+// Sorting
+
+static ir_value key_count(cpu_function *f, const node *n) {
+  return cpu_extent(f, n->inputs.at[0].source->shape[n->along]);
+}
+
+void cpu_sort_row(cpu_function *f, const node *n, ir_value keys, ir_value order, ir_value scratch) {
+  ir_value key_bytes = ir_i64(f->b, ir_bytes(n->inputs.at[0].source->element));
+  ir_call(f->b, cpu_frame_field(f, FRAME_SORT),
+          IR_VALUES(keys, key_bytes, key_count(f, n), order, cpu_extent(f, n->shape[n->along]),
+                    scratch));
+}
+
+ir_value cpu_sort_scratch(cpu_function *f, const node *n) {
+  return cpu_size_product(f, ir_i64(f->b, SORT_SCRATCH_BYTES), key_count(f, n));
+}
+
 // Memory
 
 ir_value cpu_size_product(cpu_function *f, ir_value size, ir_value factor) {
@@ -141,12 +158,16 @@ void cpu_place_slots(cpu_function *f, cpu_slots slots, ir_value *end) {
     slots.at[bytes_at] = cpu_append(f, end, bytes);
 }
 
-static ir_value buffer_address(cpu_function *f, int buffer) {
+ir_value cpu_slot(cpu_slots slots, int64_t slot) {
+  return slots.at[slot];
+}
+
+static ir_value frame_buffer(cpu_function *f, int buffer) {
   return ir_read_item(f->b, ir_pointer_type(f->b), cpu_frame_field(f, FRAME_BUFFERS), buffer);
 }
 
 ir_value cpu_result_address(cpu_function *f, int result) {
-  return buffer_address(f, f->graph->body->arguments.count + result);
+  return frame_buffer(f, f->graph->body->arguments.count + result);
 }
 
 ir_value cpu_address(const cpu_function *f, const node *n) {
@@ -219,7 +240,7 @@ void cpu_emit_function(const graph *g, const target *t, void (*emit)(cpu_functio
   f.workspace = ir_i64(&b, 0);
   EACH (n, g->nodes) {
     if (n->kind == NODE_ARGUMENT)
-      cpu_set_address(&f, n, buffer_address(&f, ir_position(n->value)));
+      cpu_set_address(&f, n, frame_buffer(&f, ir_position(n->value)));
     if (n->kind == NODE_CONSTANT)
       cpu_set_address(&f, n, ir_global(&b, cpu_symbol(&f, "constant"), ir_get(n->op, "value")));
   }

@@ -60,6 +60,8 @@ static void emit_nests(kernel *k, group g) {
     contraction roles;
     if (node_is_contraction(first->node, &roles))
       emit_contraction(k, first, roles);
+    else if (first->node->along >= 0)
+      emit_rows(k, first);
     else
       emit_nest(k, (stage_list){g.stages.at + from, to - from});
     ir_fence(k->b);

@@ -11,13 +11,14 @@ typedef struct {
   ir_builder *b;
   const span *tile;  // along each tiled loop; null outside the loop over tiles
   ir_value scratch;  // the task's own memory,
-  map tiles, extras; // and offsets in it, by node: of its tile, and of its accumulator or panel
+  map tiles, extras; // and offsets in it, by node: of its tile, and of its working memory
 } kernel;
 
 // Emits a group, with its tasks' scratch at this offset in the workspace.
 void emit_group(cpu_function *f, group g, ir_value scratch);
 void emit_nest(kernel *k, stage_list stages);
 void emit_contraction(kernel *k, const stage *s, contraction roles);
+void emit_rows(kernel *k, const stage *s);
 
 // Storage
 
@@ -25,6 +26,8 @@ void emit_contraction(kernel *k, const stage *s, contraction roles);
 ir_value kernel_lay_out(kernel *k, group g);
 // The part of a stage's loop that this tile covers.
 span kernel_span(const kernel *k, const stage *s, int loop);
+// Opens those of a stage's loops that are in the set, and puts their indices in `loops`.
+step_list kernel_open_loops(const kernel *k, const stage *s, loop_set which, lane_index *loops);
 // Where a node is stored.
 buffer kernel_buffer(const kernel *k, const node *n);
 ir_value kernel_extra(const kernel *k, const stage *s);

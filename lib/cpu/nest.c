@@ -152,23 +152,17 @@ static void emit_line(const nest *t) {
                  totals.at[written++]);
 }
 
-static void emit_loops(const nest *t, int position) {
-  ir_builder *b = t->k->b;
+static void emit_loops(const nest *t) {
   const stage *s = t->first;
-  if (position == s->loops.count) {
-    if (s->vector < 0)
-      emit_step(t, ONE_LANE, NO_VALUES);
-    else
-      emit_line(t);
-  } else if (s->loops.at[position] == s->vector) {
-    emit_loops(t, position + 1);
-  } else {
-    span along = kernel_span(t->k, s, (int)s->loops.at[position]);
-    sweep_step step = sweep_open(b, sweep_by(b, along, 1), NO_VALUES);
-    set_loop(t, position, step.index);
-    emit_loops(t, position + 1);
-    sweep_close(b, &step, NO_VALUES);
-  }
+  lane_index *loops = NEW(t->k->b->arena, lane_index, s->node->loop_count);
+  step_list outer = kernel_open_loops(t->k, s, s->vector < 0 ? ALL_LOOPS : ~LOOP(s->vector), loops);
+  EACH (loop, s->loops)
+    set_loop(t, loop_at, loops[loop]);
+  if (s->vector < 0)
+    emit_step(t, ONE_LANE, NO_VALUES);
+  else
+    emit_line(t);
+  sweep_close_all(t->k->b, outer);
 }
 
 static void add_sinks(nest *t, const stage *s) {
@@ -202,7 +196,7 @@ void emit_nest(kernel *k, stage_list stages) {
       buffer totals = accumulator_of(k, s);
       accumulator_clear(k, s, &totals);
     }
-  emit_loops(&t, 0);
+  emit_loops(&t);
   EACH (s, stages)
     if (has_accumulator(s) && !stage_spans_tiles(s))
       accumulator_finish(k, s, ir_i64(k->b, 1), IR_NONE);

@@ -140,6 +140,29 @@ static void emit_scatter(cpu_function *f, const node *n) {
   close_blocks(f, n->loop_count);
 }
 
+static void emit_cumulative(cpu_function *f, const node *n) {
+  ir_builder *b = f->b;
+  ir_value *at = open_loops(f, n->rank, n->shape), step = at[n->along], one = ir_i64(b, 1);
+  if (n->reverses)
+    at[n->along] = ir_sub(b, ir_sub(b, cpu_extent(f, n->shape[n->along]), one), step);
+  ir_value x = load(f, n->inputs.at[0].source, at), address = element_address(f, n, at);
+  ir_store(b, x, address, IR_NONE);
+  ir_if(b, ir_compare(b, IR_GT, step, ir_i64(b, 0)));
+  at[n->along] = (n->reverses ? ir_add : ir_sub)(b, at[n->along], one);
+  ir_store(b, ir_binary(b, n->combine, load(f, n, at), x), address, IR_NONE);
+  close_blocks(f, n->rank + 1);
+}
+
+static void emit_sort(cpu_function *f, const node *n) {
+  ir_value scratch = cpu_reserve(f, cpu_sort_scratch(f, n));
+  ir_value *rows = open_loops(f, n->along, n->shape), *at = NEW(f->b->arena, ir_value, n->rank);
+  for (int axis = 0; axis < n->rank; axis++)
+    at[axis] = axis < n->along ? rows[axis] : ir_i64(f->b, 0);
+  cpu_sort_row(f, n, element_address(f, n->inputs.at[0].source, at), element_address(f, n, at),
+               scratch);
+  close_blocks(f, n->along);
+}
+
 static void emit_nodes(cpu_function *f, const graph_body *body);
 
 static void emit_loop(cpu_function *f, const node *loop) {
@@ -180,6 +203,14 @@ static void emit_node(cpu_function *f, const node *n) {
   case NODE_VIEW:
     allocate(f, n);
     emit_view(f, n);
+    break;
+  case NODE_CUMULATIVE:
+    allocate(f, n);
+    emit_cumulative(f, n);
+    break;
+  case NODE_SORT:
+    allocate(f, n);
+    emit_sort(f, n);
     break;
   case NODE_SCATTER:
     emit_scatter(f, n);

@@ -10,7 +10,7 @@ typedef struct {
 } program;
 
 static ir_value slot_address(const program *p, int64_t slot) {
-  return ir_offset_bytes(p->f->b, cpu_frame_field(p->f, FRAME_WORKSPACE), p->slots.at[slot]);
+  return ir_offset_bytes(p->f->b, cpu_frame_field(p->f, FRAME_WORKSPACE), cpu_slot(p->slots, slot));
 }
 
 static int64_t spare_slot(const node *carry) {
@@ -51,18 +51,16 @@ static void emit_loop(const program *p, const node *loop) {
     cpu_set_address(f, carry, present);
   }
   emit_body(p, body);
-  ir_op done = ir_end(b, (ir_values){swapped.at, swapped.count});
+  ir_end(b, (ir_values){swapped.at, swapped.count});
 
-  int pair = 0;
+  // After an odd number of steps, the last values are in the spares.
+  ir_value parity = ir_and(b, ir_max(b, steps, ir_i64(b, 0)), ir_i64(b, 1));
+  ir_if(b, ir_compare(b, IR_NE, parity, ir_i64(b, 0)));
   EACH (carry, body->arguments)
-    if (spare_slot(carry) >= 0) {
-      ir_value home = pairs.at[pair], last = ir_result(done, pair);
-      ir_value parity = ir_and(b, ir_max(b, steps, ir_i64(b, 0)), ir_i64(b, 1));
-      ir_if(b, ir_compare(b, IR_NE, parity, ir_i64(b, 0)));
-      ir_copy_bytes(b, home, last, cpu_size_of(f, carry));
-      ir_end(b, NO_VALUES);
-      pair += 2;
-    }
+    if (spare_slot(carry) >= 0)
+      ir_copy_bytes(b, cpu_address(f, loop->inputs.at[carry_at].source->home),
+                    slot_address(p, spare_slot(carry)), cpu_size_of(f, carry));
+  ir_end(b, NO_VALUES);
   ir_fence(b);
 }
 

@@ -16,6 +16,18 @@ span kernel_span(const kernel *k, const stage *s, int loop) {
                        : span_whole(k->b, cpu_extent(k->f, s->node->domain[loop]));
 }
 
+step_list kernel_open_loops(const kernel *k, const stage *s, loop_set which, lane_index *loops) {
+  step_list steps = {0};
+  EACH (loop, s->loops)
+    if (which & LOOP(loop)) {
+      sweep_step step =
+          sweep_open(k->b, sweep_by(k->b, kernel_span(k, s, (int)loop), 1), NO_VALUES);
+      loops[loop] = step.index;
+      PUSH(k->b->arena, steps, step);
+    }
+  return steps;
+}
+
 static ir_value stored_extent(const kernel *k, const node *n, int axis, bool one_tile) {
   ir_value size = cpu_extent(k->f, n->shape[axis]);
   int position = one_tile ? tile_position(n->stage, n->loop_of_axis[axis]) : -1;
@@ -77,10 +89,12 @@ ir_value kernel_lay_out(kernel *k, group g) {
     const node *n = s->node;
     contraction c;
     if (ir_has(n->op, PLAN_SCRATCH))
-      map_put(b->arena, &k->tiles, n, slots.at[ir_get_int(n->op, PLAN_SCRATCH, 0)].ptr);
+      map_put(b->arena, &k->tiles, n, cpu_slot(slots, ir_get_int(n->op, PLAN_SCRATCH, 0)).ptr);
     if (node_is_contraction(n, &c)) {
       panel = IR_NULL(panel) ? cpu_append(k->f, &end, ir_i64(b, PANEL_BYTES)) : panel;
       map_put(b->arena, &k->extras, n, panel.ptr);
+    } else if (n->kind == NODE_SORT) {
+      map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, cpu_sort_scratch(k->f, n)).ptr);
     } else if (has_accumulator(s)) {
       ir_value bytes = stored_bytes(k, n, total_type(b, n), !stage_spans_tiles(s));
       map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, bytes).ptr);

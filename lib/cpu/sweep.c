@@ -95,3 +95,8 @@ ir_values sweep_close(ir_builder *b, const sweep_step *step, ir_values carried) 
   return (ir_values){arena_copy(b->arena, carried.at, (size_t)carried.count, sizeof(ir_value)),
                      carried.count};
 }
+
+void sweep_close_all(ir_builder *b, step_list steps) {
+  for (int i = steps.count - 1; i >= 0; i--)
+    sweep_close(b, &steps.at[i], NO_VALUES);
+}

@@ -43,6 +43,11 @@ typedef struct {
 sweep_step sweep_open(ir_builder *b, sweep s, ir_values carried);
 ir_values sweep_close(ir_builder *b, const sweep_step *step, ir_values carried);
 
+typedef LIST(sweep_step) step_list;
+
+// Closes nested loops that carry nothing, given outermost first.
+void sweep_close_all(ir_builder *b, step_list steps);
+
 #define NO_VALUES ((ir_values){0})
 
 #endif

@@ -29,12 +29,12 @@ bool pass_error(const pass_job *job, const char *format, ...) {
 }
 
 static bool check_options(const pass_job *job) {
-  const char *known = job->pass->options;
-  for (const char *word = job->options; *(word += strspn(word, " ")); word += strcspn(word, " ")) {
-    size_t length = strcspn(word, "= ");
-    if (!find_word(known, word, length))
-      return pass_error(job, "unknown option '%.*s'; it takes %s%s", (int)length, word,
-                        known ? "these: " : "none", known ? known : "");
+  const char *words = job->pass->options;
+  for (const char *name = job->options; *(name += strspn(name, " ")); name += strcspn(name, " ")) {
+    size_t length = strcspn(name, "= ");
+    if (!find_word(words, name, length))
+      return pass_error(job, "unwords option '%.*s'; it takes %s%s", (int)length, name,
+                        words ? "these: " : "none", words ? words : "");
   }
   return true;
 }

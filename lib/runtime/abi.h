@@ -12,6 +12,12 @@ enum { WORKSPACE_ALIGNMENT = 64 };
 typedef struct call_frame call_frame;
 typedef void task_function(void *captures, int64_t task);
 
+// Writes the positions of the `wanted` least of `count` signed keys of 4 or 8 bytes, in order, and
+// equal keys by position. The scratch has SORT_SCRATCH_BYTES for each key.
+typedef void sort_function(const void *keys, int64_t key_bytes, int64_t count, int64_t *order,
+                           int64_t wanted, void *scratch);
+enum { SORT_SCRATCH_BYTES = 32 };
+
 // One for each call in flight. Every field is a pointer, so code reads it as an array of them.
 struct call_frame {
   // The arguments, then the results: row-major, aligned to their element, and never null. No result
@@ -27,9 +33,10 @@ struct call_frame {
   // stands for the next detail; `place` is plain text, and is empty when unknown.
   void (*fail)(call_frame *frame, int64_t site, const char *place, const char *message,
                const int64_t *details);
+  sort_function *sort;
 };
 
-enum { FRAME_BUFFERS, FRAME_EXTENTS, FRAME_WORKSPACE, FRAME_PARALLEL, FRAME_FAIL };
+enum { FRAME_BUFFERS, FRAME_EXTENTS, FRAME_WORKSPACE, FRAME_PARALLEL, FRAME_FAIL, FRAME_SORT };
 
 // Checks the arguments' extents, writes every extent of every result, and returns the workspace's
 // size in bytes, which is INT64_MAX when too large to count. It uses only `extents` and `fail`.

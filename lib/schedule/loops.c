@@ -23,6 +23,8 @@ static bool unroll(const node *n, int loop, loop_set *unrolled) {
 }
 
 loop_set node_unrolled(const node *n) {
+  if (n->along >= 0)
+    return 0;
   loop_set unrolled = 0;
   for (int d = n->loop_count - 1; d >= 0; d--)
     if (n->domain[d].size == 1 || n->reduced & LOOP(d))
@@ -36,7 +38,7 @@ loop_set node_unrolled(const node *n) {
 
 bool node_is_computed(const node *n) {
   return n->kind == NODE_SPLAT || n->kind == NODE_GENERIC || n->kind == NODE_VIEW ||
-         n->kind == NODE_SCATTER;
+         n->kind == NODE_SCATTER || n->along >= 0;
 }
 
 bool node_is_pointwise(const node *n) {
@@ -47,9 +49,9 @@ bool node_is_pointwise(const node *n) {
 bool node_is_pinned(const node *n) {
   EACH (user, n->users)
     if (user->kind == NODE_RESHAPE || user->kind == NODE_LOOP || user->kind == NODE_END ||
-        (user->kind == NODE_SCATTER && user->inputs.at[0].source == n))
+        user->kind == NODE_SORT || (user->kind == NODE_SCATTER && user->inputs.at[0].source == n))
       return true;
-  return n->kind == NODE_SCATTER || !node_is_computed(n);
+  return n->kind == NODE_SCATTER || n->kind == NODE_SORT || !node_is_computed(n);
 }
 
 int node_axis_of_loop(const node *n, int loop) {

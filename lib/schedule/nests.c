@@ -4,7 +4,8 @@
 
 static bool stands_alone(const stage *s) {
   contraction c;
-  return s->node->kind == NODE_SCATTER || s->node->inner || node_is_contraction(s->node, &c);
+  return s->node->kind == NODE_SCATTER || s->node->along >= 0 || s->node->inner ||
+         node_is_contraction(s->node, &c);
 }
 
 static bool has_same_loops(const stage *x, const stage *y) {
@@ -15,6 +16,10 @@ static bool has_same_loops(const stage *x, const stage *y) {
         (x->loops.at[i] == x->vector) != (y->loops.at[i] == y->vector))
       return false;
   return true;
+}
+
+static bool may_join(const stage *s, stage_list nest) {
+  return nest.count && nest.count < MAX_NEST_STAGES && has_same_loops(s, nest.at[0]);
 }
 
 static int earliest_nest(const stage *s) {
@@ -36,19 +41,17 @@ static bool is_read_elsewhere(const stage *s) {
 }
 
 void schedule_nests(arena *a, group g) {
-  LIST(stage_list) nests = {0};
+  stage_list *nests = NEW(a, stage_list, g.stages.count);
+  int count = 0;
   EACH (s, g.stages) {
     // The latest nest that will do is the likeliest to hold the stage's readers too.
     int earliest = earliest_nest(s);
-    s->nest = nests.count - 1;
-    while (s->nest >= earliest && (nests.at[s->nest].count == MAX_NEST_STAGES ||
-                                   !has_same_loops(s, nests.at[s->nest].at[0])))
+    s->nest = count - 1;
+    while (s->nest >= earliest && !may_join(s, nests[s->nest]))
       s->nest--;
-    if (s->nest < earliest) {
-      s->nest = nests.count;
-      PUSH(a, nests, (stage_list){0});
-    }
-    PUSH(a, nests.at[s->nest], s);
+    if (s->nest < earliest)
+      s->nest = count++;
+    PUSH(a, nests[s->nest], s);
   }
   EACH (s, g.stages)
     if (!node_must_be_stored(s->node) && !is_read_elsewhere(s)) {

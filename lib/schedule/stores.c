@@ -19,7 +19,7 @@ static int cost_of_op(ir_op op) {
 }
 
 static int own_work(const node *n) {
-  int work = 0;
+  int work = n->kind == NODE_SORT ? SORT_COST : 0;
   if (n->kind == NODE_GENERIC)
     IR_EACH_OP (op, ir_body(n->op))
       work += cost_of_op(op);
@@ -122,6 +122,10 @@ static void order_loops(arena *a, stage *s, const target *t) {
     order_contraction(a, s, c, loops, t);
   } else if (n->kind == NODE_SCATTER) {
     order_scatter(a, s, loops);
+  } else if (n->along >= 0) {
+    append_loops(a, s, ~LOOP(n->along));
+    s->tileable = s->loops.count;
+    PUSH(a, s->loops, n->along);
   } else {
     append_loops(a, s, loops);
     if (s->loops.count && !may_tile(n, (int)s->loops.at[0], t)) {

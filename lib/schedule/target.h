@@ -28,6 +28,7 @@ enum {
 
   DIVIDE_COST = 6,
   FUNCTION_COST = 14,
+  SORT_COST = 40,
   // A value with several readers is recomputed if that costs no more than a store and a load would.
   RECOMPUTE_COST = 4,
   // A longer expression is cut by a store, which bounds spills and the compiler's recursion.

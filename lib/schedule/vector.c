@@ -12,8 +12,10 @@ static double cost_of_access(arena *a, const node *n, const place *at, int loop,
   double stride = 0, elements = 1;
   for (int i = n->rank - 1; i >= 0; i--) {
     place p = at[axes[i]];
-    if (p.loops & LOOP(loop))
-      stride += elements * (p.unit & LOOP(loop) ? 1 : p.step ? fabs((double)p.step) : INFINITY);
+    if (p.unit & LOOP(loop))
+      stride += elements;
+    else if (p.loops & LOOP(loop))
+      stride += p.step ? elements * fabs((double)p.step) : INFINITY;
     elements *= nominal(n->shape[axes[i]]);
   }
   if (stride <= 1)
@@ -33,7 +35,7 @@ static double cost_of_reads(arena *a, const stage *s, int input, int loop, int l
 void schedule_vector_loop(arena *a, stage *s, const target *t) {
   const node *n = s->node;
   int candidates = n->kind == NODE_SCATTER ? s->tileable : s->loops.count;
-  if (!candidates)
+  if (!candidates || n->kind == NODE_SORT)
     return;
   s->vector = (int)s->loops.at[0];
   int lanes = stage_lanes(s, t);

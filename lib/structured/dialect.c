@@ -81,6 +81,27 @@ static bool verify_scatter(ir_op op) {
                         false);
 }
 
+static bool verify_cumulative(ir_op op) {
+  if (!verify_tensors(op, 1))
+    return false;
+  ir_type type = ir_type_of(ir_result(op, 0));
+  int64_t axis = ir_get_int(op, "axis", -1);
+  bool fits = ir_operand_count(op) == 2 && IR_SAME(ir_type_of(ir_operand(op, 0)), type) &&
+              IR_SAME(ir_type_of(ir_operand(op, 1)), ir_element(type)) && axis >= 0 &&
+              axis < ir_rank(type) && ir_get_text(op, "combine");
+  return fits || ir_error(op, "needs a tensor, its combine op's identity, and one of its axes");
+}
+
+static bool verify_sort(ir_op op) {
+  if (!verify_tensors(op, 1))
+    return false;
+  ir_type keys = ir_type_of(ir_operand(op, 0)), order = ir_type_of(ir_result(op, 0));
+  if (ir_is_float(keys) || (ir_bits(keys) != 32 && ir_bits(keys) != 64) || ir_is_float(order) ||
+      ir_bits(order) != 64 || !ir_rank(keys) || ir_rank(keys) != ir_rank(order))
+    return ir_error(op, "takes rows of i32 or i64 keys, and gives rows of i64");
+  return verify_indices(op, 1, 0, order, true);
+}
+
 // Checks a condition at operand `at`, followed by a detail for each `{}` of the message.
 static bool verify_condition(ir_op op, int at) {
   const char *message = ir_get_text(op, "message");
@@ -113,6 +134,8 @@ static const ctl_op ops[] = {
     {{.name = "view"}, verify_view},
     {{.name = "reshape"}, verify_reshape},
     {{.name = "scatter"}, verify_scatter},
+    {{.name = "cumulative"}, verify_cumulative},
+    {{.name = "sort"}, verify_sort},
     {{.name = "require", .effects = true, .no_results = true}, verify_require},
     {{.name = "guard", .effects = true}, verify_guard},
 };

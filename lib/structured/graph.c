@@ -21,6 +21,8 @@ static ir_value output_of(ir_op generic) {
 }
 
 ir_value node_fill(const node *n) {
+  if (n->kind == NODE_CUMULATIVE)
+    return ir_operand(n->op, 1);
   return ir_operand(n->kind == NODE_SPLAT ? n->op : ir_definition(output_of(n->op)), 0);
 }
 
@@ -34,7 +36,7 @@ ir_value node_term(const node *n) {
 
 static node *add_node(graph *g, graph_body *body, node_kind kind, ir_op op, ir_value value) {
   node *n = NEW(g->arena, node, 1);
-  *n = (node){kind, g->nodes.count, op, value, body, .home = n};
+  *n = (node){kind, g->nodes.count, op, value, body, .home = n, .along = -1};
   PUSH(g->arena, g->nodes, n);
   PUSH(g->arena, body->nodes, n);
   if (IR_NULL(value))
@@ -150,6 +152,19 @@ static void read_scatter(graph *g, node *n) {
   read_symbols(g, n, 2, ir_operand_count(n->op));
 }
 
+static void read_cumulative(graph *g, node *n) {
+  n->domain = n->shape = add_input(g, n, 0, identity(n))->shape;
+  n->combine = ir_get_text(n->op, "combine");
+  n->along = (int)ir_get_int(n->op, "axis", 0);
+  n->reverses = ir_get_int(n->op, "reverse", 0);
+}
+
+static void read_sort(graph *g, node *n) {
+  read_extents(n);
+  add_input(g, n, 0, identity(n));
+  n->along = n->rank - 1;
+}
+
 static bool read_body(graph *g, graph_body *body);
 
 static bool read_loop(graph *g, graph_body *body, ir_op op) {
@@ -228,6 +243,10 @@ static bool read_op(graph *g, graph_body *body, ir_op op) {
     read_view(g, add_node(g, body, NODE_VIEW, op, value));
   else if (ir_is(op, "ctl.scatter"))
     read_scatter(g, add_node(g, body, NODE_SCATTER, op, value));
+  else if (ir_is(op, "ctl.cumulative"))
+    read_cumulative(g, add_node(g, body, NODE_CUMULATIVE, op, value));
+  else if (ir_is(op, "ctl.sort"))
+    read_sort(g, add_node(g, body, NODE_SORT, op, value));
   else if (ir_is(op, "tensor.splat"))
     read_extents(add_node(g, body, NODE_SPLAT, op, value));
   else if (ir_is(op, "tensor.empty"))

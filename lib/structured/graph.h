@@ -27,6 +27,8 @@ typedef enum {
   NODE_GENERIC,
   NODE_VIEW,    // inputs: the sources, then the symbols that are tensors
   NODE_SCATTER, // inputs: the destination, the updates, then the symbols that are tensors
+  NODE_CUMULATIVE,
+  NODE_SORT,
   NODE_RESHAPE,
   NODE_LOOP,    // no tensor; inputs: the first values of its carries
   NODE_CARRY,   // what a step of a loop receives
@@ -74,9 +76,11 @@ struct node {
   loop_set reduced;
   int *loop_of_axis; // the loop that is exactly this axis, else -1
 
-  const char *combine; // a reduction's or a scatter's scalar op, else null
+  const char *combine; // the scalar op of a reduction, scatter or cumulative, else null
   int source_count;    // of a view
   ir_values symbols;   // of a view or a scatter
+  int along;           // the axis of a cumulative or a sort, else -1
+  bool reverses;       // a cumulative starts from its end
   graph_body *inner;   // of a loop
 
   struct stage *stage; // set by the scheduler if the node is computed into memory
@@ -97,7 +101,7 @@ graph *graph_read(arena *a, ir_op function);
 // Null for a value that is not a tensor.
 node *graph_node(const graph *g, ir_value value);
 
-// The scalar that fills a splat, or that a reduction starts from.
+// The scalar that fills a splat, or that a reduction or cumulative starts from.
 ir_value node_fill(const node *n);
 // The scalar that a generic's body computes for each point: what it yields, or a reduction's term.
 ir_value node_term(const node *n);
