@@ -2,6 +2,7 @@
 #include "dialect/bridge.h"
 
 #include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Support.h>
 #include <mlir/Conversion/ArithToLLVM/ArithToLLVM.h>
 #include <mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h>
 #include <mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h>
@@ -12,6 +13,7 @@
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OpImplementation.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
+#include <mlir/Parser/Parser.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
@@ -242,6 +244,11 @@ const void *bridge_definition(MlirOperation op, const bridge_dialect *dialect) {
       operation->getDialect()->getTypeID() != identityOf(dialect))
     return nullptr;
   return TableOp::of(operation).op.definition;
+}
+
+MlirOperation bridge_parse(MlirContext context, MlirStringRef source, const char *name) {
+  return wrap(
+      parseSourceString<ModuleOp>(unwrap(source), unwrap(context), name).release().getOperation());
 }
 
 void bridge_register_pass(bridge_pass pass) {

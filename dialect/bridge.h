@@ -44,6 +44,10 @@ void bridge_insert_dialect(MlirDialectRegistry registry, const bridge_dialect *d
 // The `definition` of an op of this dialect; null for any other op.
 const void *bridge_definition(MlirOperation op, const bridge_dialect *dialect);
 
+// Parses and verifies a builtin.module from text or bytecode, which a NUL must follow. Locations
+// take `name` as their file. Null after reporting an error.
+MlirOperation bridge_parse(MlirContext context, MlirStringRef source, const char *name);
+
 // For the command line: both affect the whole process.
 void bridge_register_pass(bridge_pass pass);
 int bridge_opt_main(int argc, char **argv, const char *title, MlirDialectRegistry registry);

@@ -39,6 +39,8 @@ PRINTF_LIKE(3) bool context_fail(ct_context *context, ct_status status, const ch
 // Runs a job in an arena, and records a lack of memory.
 bool context_run(ct_context *context, bool (*job)(arena *, void *), void *data);
 
+// The op of a builtin.module that has this name; null when there is none.
+ir_op module_symbol(ir_op module, const char *name);
 // The handle of a func.func of the module. Null after recording an error.
 ct_function *module_function(ct_module *module, ir_op op);
 

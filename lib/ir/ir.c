@@ -161,7 +161,10 @@ int64_t ir_get_int(ir_op op, const char *name, int64_t otherwise) {
 }
 
 const char *ir_get_text(ir_op op, const char *name) {
-  ir_attr attr = ir_get(op, name);
+  return ir_text_value(ir_get(op, name));
+}
+
+const char *ir_text_value(ir_attr attr) {
   if (IR_NULL(attr))
     return NULL;
   if (mlirAttributeIsAFlatSymbolRef(attr))

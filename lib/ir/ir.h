@@ -103,6 +103,7 @@ int64_t ir_int_value(ir_attr attr);
 int64_t ir_get_int(ir_op op, const char *name, int64_t otherwise);
 // The text of a string or of a symbol reference; null when absent or of another kind.
 const char *ir_get_text(ir_op op, const char *name);
+const char *ir_text_value(ir_attr attr);
 // The length of an array attribute; 0 for null.
 int ir_length(ir_attr array);
 ir_attr ir_item(ir_attr array, int i);

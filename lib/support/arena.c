@@ -20,21 +20,34 @@ struct arena {
   jmp_buf out_of_memory;
 };
 
-static arena_outcome run_job(arena *a, bool (*job)(arena *, void *), void *data) {
+arena_outcome arena_run(arena *a, bool (*job)(arena *, void *), void *data) {
   if (setjmp(a->out_of_memory))
     return ARENA_OUT_OF_MEMORY;
   return job(a, data) ? ARENA_DONE : ARENA_FAILED;
 }
 
+static void free_chunks(arena *a) {
+  while (a->last) {
+    chunk *previous = a->last->previous;
+    free(a->last);
+    a->last = previous;
+  }
+}
+
 arena_outcome arena_scope(bool (*job)(arena *, void *), void *data) {
   arena a = {0};
-  arena_outcome outcome = run_job(&a, job, data);
-  while (a.last) {
-    chunk *previous = a.last->previous;
-    free(a.last);
-    a.last = previous;
-  }
+  arena_outcome outcome = arena_run(&a, job, data);
+  free_chunks(&a);
   return outcome;
+}
+
+arena *arena_create(void) {
+  return calloc(1, sizeof(arena));
+}
+
+void arena_destroy(arena *a) {
+  free_chunks(a);
+  free(a);
 }
 
 static void add_chunk(arena *a, size_t needed) {

@@ -14,6 +14,12 @@ typedef enum { ARENA_DONE, ARENA_FAILED, ARENA_OUT_OF_MEMORY } arena_outcome;
 // other people's code.
 arena_outcome arena_scope(bool (*job)(arena *, void *), void *data);
 
+// An arena that outlives its jobs, which run one at a time and are the only users of its memory.
+// Null when out of memory.
+arena *arena_create(void);
+arena_outcome arena_run(arena *a, bool (*job)(arena *, void *), void *data);
+void arena_destroy(arena *a);
+
 // Zeroed, aligned for any type, and never null.
 void *arena_alloc(arena *a, size_t count, size_t size);
 void *arena_copy(arena *a, const void *items, size_t count, size_t size);

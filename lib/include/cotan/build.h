@@ -6,8 +6,8 @@
 //   ct_function *loss = ct_return(f, CT_VALUES(ct_sum(ct_tanh(ct_matmul(x, w)), CT_ALL)));
 //   ct_function *step = ct_value_and_grad(loss, CT_ARGS(0));
 //
-// Ops broadcast as NumPy's do, and promote as JAX's do. An op that fails gives a null value, as does
-// an op on one, and ct_return then gives a null function.
+// Ops broadcast as NumPy's do, and promote as JAX's do. An op that fails gives a null value, as
+// does an op on one, and ct_return then gives a null function.
 #ifndef COTAN_BUILD_H
 #define COTAN_BUILD_H
 
@@ -54,8 +54,8 @@ ct_values ct_invoke(ct_builder *builder, ct_function *callee, ct_values argument
 // The positions of the arguments to differentiate by.
 #define CT_ARGS CT_INTS
 
-// A function of the same arguments that returns the gradients of `function`'s first result, which is
-// a float scalar. ct_value_and_grad's returns all of `function`'s results, then the gradients.
+// A function of the same arguments that returns the gradients of `function`'s first result, which
+// is a float scalar. ct_value_and_grad's returns all of `function`'s results, then the gradients.
 ct_function *ct_grad(ct_function *function, ct_ints arguments);
 ct_function *ct_value_and_grad(ct_function *function, ct_ints arguments);
 // Takes `function`'s arguments, then a tangent for each of `arguments`. Returns its results, then a
@@ -88,6 +88,7 @@ ct_value ct_floor_div(ct_value x, ct_value y);
 ct_value ct_maximum(ct_value x, ct_value y);
 ct_value ct_minimum(ct_value x, ct_value y);
 ct_value ct_negate(ct_value x);
+ct_value ct_abs(ct_value x);
 ct_value ct_square(ct_value x);
 ct_value ct_reciprocal(ct_value x);
 ct_value ct_exp(ct_value x);
@@ -106,7 +107,8 @@ ct_value ct_logical_not(ct_value x);
 ct_value ct_where(ct_value condition, ct_value x, ct_value y);
 ct_value ct_cast(ct_value x, ct_dtype dtype);
 ct_value ct_stop_gradient(ct_value x);
-// Gives `x`. Where `ok` is false and `x` is used, the call fails with this message.
+// Gives `x`. Where `ok` is false and `x` is used, the call fails with this message, which holds no
+// `{}`.
 ct_value ct_check(ct_value x, ct_value ok, const char *message);
 
 // Views. A negative axis counts from the end.
@@ -144,8 +146,8 @@ typedef struct {
   ct_value length;   // the number of steps, as for ct_iota; needed only without xs
   int y_count;       // how many outputs each step adds to the stacks
   bool reverse;
-  // Builds one step. `in` holds the carries, then the slices; `out` takes the next carries, then the
-  // outputs. It may use values from outside. It runs again if it promotes a carry's dtype.
+  // Builds one step. `in` holds the carries, then the slices; `out` takes the next carries, then
+  // the outputs. It may use values from outside. It runs again if it promotes a carry's dtype.
   void (*step)(const ct_value *in, ct_value *out, void *data);
   void *data;
 } ct_scan_options;
@@ -158,6 +160,9 @@ ct_values ct_scan(ct_builder *builder, ct_scan_options options);
 typedef struct {
   const char *name; // without "ct."
   const char *summary;
+  // A letter for each operand: `t` is promoted with the other `t`s, `c` holds bools, `i` integers
+  // and `a` anything. Before a `*`, it stands for any number of them.
+  const char *operands;
 } ct_op_info;
 
 // The op table, for index 0 and up. The name is null past its end.
@@ -179,8 +184,8 @@ typedef struct {
                    (const ct_attribute[]){__VA_ARGS__}})
 
 // Builds an op as the IR would state it. `type` is for the ops that read their result's type (cast,
-// iota, broadcast, reshape), and is otherwise null. Ops with a body, a callee, a message or elements
-// have their own functions above.
+// iota, broadcast, reshape), and is otherwise null. Ops with a body, a callee, a message or
+// elements have their own functions above.
 ct_value ct_build(ct_builder *builder, const char *name, ct_values operands,
                   ct_attributes attributes, const ct_type *type);
 

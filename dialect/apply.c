@@ -1,0 +1,191 @@
+// Adding an op to a graph: check it, give it a shape, fold it, and find or store it.
+#include "dialect/context.h"
+#include "dialect/graph.h"
+
+#include <string.h>
+
+ct_builder *graph_create(arena *a, ir_op module, MlirLocation location, graph_mode mode) {
+  ct_builder *b = NEW(a, ct_builder, 1);
+  *b = (ct_builder){.arena = a,
+                    .context = mlirLocationGetContext(location),
+                    .module = module,
+                    .location = location,
+                    .mode = mode,
+                    .body = NEW(a, ct_body, 1),
+                    .in_job = true};
+  b->body->builder = b;
+  return b;
+}
+
+bool graph_run(ct_builder *b, bool (*job)(arena *, void *), void *data) {
+  if (!b || b->failed)
+    return false;
+  if (b->in_job)
+    return job(b->arena, data) && !b->failed;
+  b->in_job = true;
+  arena_outcome outcome = arena_run(b->arena, job, data);
+  b->in_job = false;
+  if (outcome == ARENA_OUT_OF_MEMORY) {
+    context_fail(b->host->context, CT_OUT_OF_MEMORY, "out of memory");
+    b->failed = true;
+  }
+  return outcome == ARENA_DONE && !b->failed;
+}
+
+bool ct_fail(ct_builder *b, const char *format, ...) {
+  if (b->failed)
+    return false;
+  b->failed = true;
+  va_list arguments;
+  va_start(arguments, format);
+  const char *message = text_vformat(b->arena, format, arguments);
+  va_end(arguments);
+  return b->blamed ? ir_error_at(b->location, "ct.%s: %s", b->blamed->name, message)
+                   : ir_error_at(b->location, "%s", message);
+}
+
+static ct_body *home_of(const ct_node *op) {
+  ct_body *home = op->builder->body;
+  if (op->op->effects || op->body)
+    return home;
+  while (home->parent)
+    home = home->parent;
+  for (int i = 0; i < op->operands.count; i++)
+    if (ct_operand(op, i)->body->depth > home->depth)
+      home = ct_operand(op, i)->body;
+  return home;
+}
+
+static void add_to_key(ct_builder *b, uint64_t word) {
+  PUSH(b->arena, b->key, word);
+}
+
+static void add_values_to_key(ct_builder *b, ct_values values) {
+  add_to_key(b, (uint64_t)values.count);
+  for (int i = 0; i < values.count; i++)
+    add_to_key(b, (uintptr_t)values.items[i]);
+}
+
+static void add_setting_to_key(ct_builder *b, const ct_setting *s) {
+  uint64_t real;
+  memcpy(&real, &s->number.real, sizeof real);
+  // A kind uses one of these at most.
+  add_to_key(b, (uint64_t)s->integer | s->axes | s->dtype | real | (uint64_t)s->number.integer);
+  add_to_key(b, (uintptr_t)s->text | (uintptr_t)s->elements.ptr);
+  add_to_key(b, (uint64_t)s->ints.count);
+  for (int i = 0; i < s->ints.count; i++)
+    add_to_key(b, (uint64_t)s->ints.items[i]);
+  add_values_to_key(b, s->extents);
+}
+
+static void make_key(const ct_node *op) {
+  ct_builder *b = op->builder;
+  b->key.count = 0;
+  add_to_key(b, (uintptr_t)op->op);
+  add_to_key(b, (uintptr_t)op->body);
+  add_to_key(b, (uintptr_t)home_of(op));
+  add_to_key(b, op->weak);
+  add_values_to_key(b, op->operands);
+  for (int i = 0; i < attribute_count(op->op); i++)
+    add_setting_to_key(b, &op->attributes[i]);
+}
+
+static ct_node *store(const ct_node *draft) {
+  ct_builder *b = draft->builder;
+  ct_node *op = arena_copy(b->arena, draft, 1, sizeof *op);
+  int count = attribute_count(op->op);
+  op->operands = ct_join(b, op->operands, CT_NONE);
+  op->attributes = arena_copy(b->arena, op->attributes, (size_t)count, sizeof(ct_setting));
+  for (ct_setting *s = op->attributes; s < op->attributes + count; s++) {
+    s->extents = ct_join(b, s->extents, CT_NONE);
+    if (s->ints.count > 0)
+      s->ints.items = arena_copy(b->arena, s->ints.items, (size_t)s->ints.count, sizeof(int64_t));
+  }
+  op->order = b->node_count++;
+  ct_body *home = home_of(op);
+  for (int i = 0; i < op->results.count; i++) {
+    op->results.items[i]->node = op;
+    op->results.items[i]->body = home;
+  }
+  if (op->op->no_results)
+    PUSH(b->arena, b->requirements, op);
+  return op;
+}
+
+static ct_values intern(const ct_node *draft) {
+  ct_builder *b = draft->builder;
+  make_key(draft);
+  size_t size = (size_t)b->key.count * sizeof *b->key.at;
+  const ct_node *op = map_get_bytes(&b->nodes, b->key.at, size);
+  if (!op) {
+    op = store(draft);
+    map_put_bytes(b->arena, &b->nodes, b->key.at, size, op);
+  }
+  if (b->node_count > GRAPH_MAX_OPS)
+    ct_fail(b, "the function has more than %d ops", GRAPH_MAX_OPS);
+  return op->results;
+}
+
+static ct_values only(ct_value value) {
+  return value ? ct_join(value->builder, CT_VALUES(value), CT_NONE) : CT_NONE;
+}
+
+static ct_values add_composite(ct_node *op) {
+  ct_value expansion = op->op->expand(op);
+  if (!expansion || op->builder->mode.expands || expansion->is_extent)
+    return only(expansion);
+  op->weak = expansion->weak;
+  return ct_result(op, expansion->dtype, expansion->shape) ? intern(op) : CT_NONE;
+}
+
+static ct_values add_primitive(ct_node *op) {
+  if (!op->op->shape(op) || op->builder->failed)
+    return CT_NONE;
+  // Only a derivative op leaves a body that is not its region: its callee's.
+  if (op->body && !op->op->has_body) {
+    if (op->builder->mode.differentiate)
+      return op->builder->mode.differentiate(op);
+    op->body = NULL;
+  }
+  if (op->op->no_results && ct_is_number(ct_operand(op, 0), true))
+    return CT_NONE;
+  ct_value simpler = op->results.count == 1 ? fold(op) : NULL;
+  return simpler ? only(simpler) : intern(op);
+}
+
+static bool add(arena *a, void *data) {
+  (void)a;
+  ct_node *op = data;
+  ct_builder *b = op->builder;
+  const ct_op *blamed = b->blamed;
+  b->blamed = blamed ? blamed : op->op;
+  if (check_operands(op) && check_attributes(op))
+    op->results = op->op->expand ? add_composite(op) : add_primitive(op);
+  b->blamed = blamed;
+  return true;
+}
+
+ct_values ct_apply(const ct_node *draft) {
+  ct_setting attributes[CT_MAX_ATTRIBUTES] = {0};
+  ct_node op = *draft;
+  for (int i = 0; i < attribute_count(op.op); i++)
+    attributes[i] = op.attributes[i];
+  for (int i = 0; i < op.operands.count; i++) {
+    if (!ct_operand(&op, i))
+      return CT_NONE;
+    if (!op.builder)
+      op.builder = ct_operand(&op, i)->builder;
+  }
+  if (!op.builder)
+    return CT_NONE;
+  op.attributes = attributes;
+  op.results = CT_NONE;
+  op.location = op.builder->location;
+  return graph_run(op.builder, add, &op) ? op.results : CT_NONE;
+}
+
+ct_values ct_reapply(const ct_node *op, ct_values operands) {
+  ct_node draft = *op;
+  draft.operands = operands;
+  return ct_apply(&draft);
+}

@@ -1,0 +1,131 @@
+// A function under construction: a graph of nodes, which becomes IR only when it is complete.
+//
+// Equal nodes are one node. Each lies in the outermost body that has its operands, unless it has
+// effects or a body of its own. A node that no result needs is never written. Every pass on ct
+// reads a function into a graph and writes it out again.
+#ifndef COTAN_DIALECT_GRAPH_H
+#define COTAN_DIALECT_GRAPH_H
+
+#include "dialect/op.h"
+
+// The deepest nesting of loops and calls, and the most ops in a function with its calls inlined.
+enum { GRAPH_MAX_DEPTH = 100, GRAPH_MAX_OPS = 1 << 22 };
+
+typedef LIST(ct_node *) node_list;
+typedef LIST(ct_value) value_list;
+
+// A function's or a loop's body. What follows `closed` is set by body_close.
+struct ct_body {
+  ct_builder *builder;
+  ct_body *parent;
+  int depth;
+  bool closed;
+  ct_values parameters, results;
+  node_list nodes;    // its own that the results need, in order
+  ct_values captures; // what they read from outer bodies
+};
+
+typedef struct {
+  bool expands;    // composites become primitives
+  bool simplifies; // ops' simplify rules apply, as they always do to extents
+  // If set, gives the results of a derivative op, whose callee has been read as its `body`.
+  ct_values (*differentiate)(const ct_node *op);
+} graph_mode;
+
+struct ct_builder {
+  arena *arena;
+  MlirContext context;
+  ir_op module;          // where callees are found
+  MlirLocation location; // given to each new node
+  graph_mode mode;
+  ct_body *body; // the innermost open one
+  value_list arguments;
+  node_list requirements;
+  const ct_op *blamed; // the outermost op being built
+  bool failed;
+
+  // For a verifier, which sees one op, and gives up at an unranked type.
+  bool local, undecided;
+  // For a host's builder, which owns its arena.
+  ct_module *host;
+  const char *name;
+  bool in_job;
+
+  int node_count;
+  map nodes, functions;
+  LIST(uint64_t) key;
+};
+
+// A builder that lives in a running job's arena.
+ct_builder *graph_create(arena *a, ir_op module, MlirLocation location, graph_mode mode);
+// Runs a job that may allocate. False if the builder has failed, before it or in it.
+bool graph_run(ct_builder *b, bool (*job)(arena *, void *), void *data);
+
+static inline ct_values values_of(value_list list) {
+  return (ct_values){list.count, list.at};
+}
+
+static inline void push_all(ct_builder *b, value_list *list, ct_values values) {
+  for (int i = 0; i < values.count; i++)
+    PUSH(b->arena, *list, values.items[i]);
+}
+
+// A value that no node gives, in the innermost body.
+ct_value graph_parameter(ct_builder *b, ct_dtype dtype, ct_values shape);
+ct_value graph_parameter_like(ct_value x);
+// A parameter of the function, with an extent of its own for each `?`.
+ct_value graph_argument(ct_builder *b, const ct_type *type);
+
+// Steps of ct_apply
+bool check_operands(ct_node *op);
+bool check_attributes(ct_node *op);
+int attribute_count(const ct_op *op);
+ct_value fold(const ct_node *op);
+
+// Reports a value that is null or out of reach, as "<what> <position> ...".
+bool graph_check_values(ct_builder *b, ct_values values, const char *what);
+// `x` when it is not weak; else `x` in this dtype, if it would take it from a tensor.
+ct_value graph_adapt(ct_value x, ct_dtype dtype);
+// The dtype that the values promote to.
+ct_dtype promoted_dtype(ct_values values, bool *weak);
+
+// Bodies
+
+ct_body *body_open(ct_builder *b);
+// Closes the innermost body. Null if the builder has failed.
+ct_body *body_close(ct_builder *b, ct_values parameters, ct_values results);
+// Sets a body's results, and lists the nodes and captures that they need.
+void body_list(ct_body *body, ct_values results);
+// The nodes of `body` that `roots` need, in order, leaving out values in `seen` and adding to it.
+node_list body_trace(ct_builder *b, const ct_body *body, ct_values roots, map *seen,
+                     value_list *captures);
+// A node's operands, then its body's captures.
+ct_values node_inputs(const ct_node *node);
+// How many of a scan's first operands are carried.
+int scan_carry_count(const ct_node *scan);
+ct_values scan_apply(ct_body *body, ct_values operands, ct_value length, bool reverse);
+ct_value scan_length(const ct_node *scan);
+bool scan_is_reversed(const ct_node *scan);
+// A parameter for one step's slice of `stack`.
+ct_value scan_slice_parameter(ct_value stack);
+
+// Copying. A `map` takes old values to new ones, and an unmapped value stands for itself.
+
+bool any_in(const map *values, ct_values keys);
+ct_value mapped(const map *values, ct_value value);
+ct_values mapped_all(ct_builder *b, const map *values, ct_values from);
+void map_all(ct_builder *b, map *values, ct_values from, ct_values to);
+// Builds a node again on mapped operands, and maps and gives its results.
+ct_values replay_node(const ct_node *node, map *values);
+// Builds a closed body's nodes again, and gives its results.
+ct_values replay_body(ct_builder *b, const ct_body *body, map *values);
+
+// Derivative ops
+
+// The operands that the op differentiates by, as positions.
+ct_ints derivative_wrt(const ct_node *op);
+// The operands after the callee's arguments: its tangents or cotangents.
+ct_values derivative_seeds(const ct_node *op);
+ct_values floats_among(ct_builder *b, ct_values values);
+
+#endif

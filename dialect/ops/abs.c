@@ -1,0 +1,38 @@
+#include "dialect/op.h"
+
+#include <math.h>
+
+static ct_number evaluate(const ct_node *op, const ct_number *x) {
+  (void)op;
+  return (ct_number){fabs(x[0].real),
+                     x[0].integer < 0 ? (int64_t)-(uint64_t)x[0].integer : x[0].integer};
+}
+
+// The sign is x itself at 0 and at NaN.
+static ct_value jvp(const ct_jvp_args *op) {
+  ct_value x = op->operands[0], zero = ct_scalar_like(x, 0);
+  ct_value sign = ct_where(ct_less(zero, x), ct_scalar_like(x, 1),
+                           ct_where(ct_less(x, zero), ct_scalar_like(x, -1), ct_stop_gradient(x)));
+  return ct_mul(op->tangents[0], sign);
+}
+
+static ir_value emit(ir_builder *b, const ct_node *op, const ir_value *x) {
+  if (ct_is_float(op->dtype))
+    return ir_unary(b, "math.absf", x[0]);
+  return ir_max(b, x[0], ir_sub(b, ir_zero(b, ir_type_of(x[0])), x[0]));
+}
+
+const ct_op ct_op_abs = {
+    .name = "abs",
+    .summary = "The magnitude of each element. Its derivative at 0 is 0.",
+    .operands = "t",
+    .dtypes = CT_NUMBERS,
+    .shape = ct_shape_elementwise,
+    .evaluate = evaluate,
+    .jvp = jvp,
+    .emit = emit,
+};
+
+ct_value ct_abs(ct_value x) {
+  return CT_PLAIN(abs, x);
+}

@@ -1,0 +1,138 @@
+// Constants.
+#include "dialect/graph.h"
+#include "dialect/lowering.h"
+#include "dialect/read_attributes.h"
+#include "dialect/types.h"
+
+enum { SHAPE, DTYPE, VALUE };
+
+static bool shape_constant(ct_node *op) {
+  ct_number *number = &op->attributes[VALUE].number;
+  ct_dtype dtype = op->attributes[DTYPE].dtype;
+  if (ct_is_float(dtype))
+    *number = (ct_number){.real = dtype == CT_F32 ? (float)number->real : number->real};
+  else
+    *number = (ct_number){.integer = dtype == CT_I32 ? (int32_t)number->integer : number->integer};
+  op->dtype = dtype;
+  return ct_result(op, dtype, op->attributes[SHAPE].extents);
+}
+
+static ct_value simplify_constant(const ct_node *op) {
+  const ct_setting *value = &op->attributes[VALUE];
+  bool is_splat = IR_NULL(value->elements) && op->attributes[SHAPE].extents.count;
+  return is_splat ? ct_scalar(op->builder, op->dtype, value->number) : NULL;
+}
+
+static ir_value lower_constant(ct_lowering *l, const ct_node *op) {
+  ct_value result = op->results.items[0];
+  ir_attr elements = op->attributes[VALUE].elements;
+  if (IR_NULL(elements))
+    return lower_splat(l, result, op->attributes[VALUE].number);
+  if (op->dtype == CT_BOOL) {
+    int64_t count = mlirElementsAttrGetNumElements(elements);
+    int8_t *bytes = NEW(l->at.arena, int8_t, count);
+    for (int64_t i = 0; i < count; i++)
+      bytes[i] = (int8_t)mlirDenseElementsAttrGetBoolValue(elements, i);
+    ir_type type = tensor_type_of(lower_element(l->at.context, CT_BOOL), result->shape);
+    elements = mlirDenseElementsAttrInt8Get(type, count, bytes);
+  }
+  return ir_constant(&l->at, elements);
+}
+
+const ct_op ct_op_constant = {
+    .name = "constant",
+    .summary = "These elements, or one number everywhere.",
+    .operands = "",
+    .attributes = {{"shape", ATTRIBUTE_SHAPE},
+                   {"dtype", ATTRIBUTE_DTYPE},
+                   {"value", ATTRIBUTE_ELEMENTS}},
+    .shape = shape_constant,
+    .simplify = simplify_constant,
+    .lower = lower_constant,
+};
+
+bool ct_known(ct_value x, ct_number *number) {
+  const ct_node *op = ct_defined_by(x, &ct_op_constant);
+  if (!op || ct_rank(x))
+    return false;
+  *number = op->attributes[VALUE].number;
+  return true;
+}
+
+static ct_value scalar(ct_builder *b, ct_dtype dtype, ct_number number, bool weak) {
+  ct_setting attributes[] = {[DTYPE].dtype = dtype, [VALUE].number = number};
+  return ct_at(ct_apply(&(ct_node){
+                   .op = &ct_op_constant, .builder = b, .attributes = attributes, .weak = weak}),
+               0);
+}
+
+ct_value ct_scalar(ct_builder *b, ct_dtype dtype, ct_number number) {
+  return scalar(b, dtype, number, false);
+}
+
+ct_value ct_size(ct_builder *b, int64_t extent) {
+  return ct_scalar(b, CT_I64, (ct_number){.integer = extent});
+}
+
+ct_value ct_float(ct_builder *builder, double number) {
+  return scalar(builder, CT_F64, (ct_number){.real = number}, true);
+}
+
+ct_value ct_int(ct_builder *builder, int64_t number) {
+  return scalar(builder, CT_I64, (ct_number){.integer = number}, true);
+}
+
+ct_value ct_scalar_like(ct_value x, double number) {
+  return x ? ct_cast(ct_float(x->builder, number), x->dtype) : NULL;
+}
+
+ct_value ct_full_like(ct_value x, double number) {
+  return ct_broadcast_like(ct_scalar_like(x, number), x);
+}
+
+typedef struct {
+  ct_builder *b;
+  const ct_type *type;
+  const void *elements;
+  ct_value result;
+} host_constant;
+
+static ir_attr copy_elements(const host_constant *c, int64_t count) {
+  ir_type type = host_type_to_ir(c->b->context, c->type);
+  if (c->type->dtype != CT_BOOL)
+    return mlirDenseElementsAttrRawBufferGet(type, (size_t)count * ct_dtype_size(c->type->dtype),
+                                             c->elements);
+  int *flags = NEW(c->b->arena, int, count);
+  for (int64_t i = 0; i < count; i++)
+    flags[i] = ((const char *)c->elements)[i] != 0;
+  return mlirDenseElementsAttrBoolGet(type, count, flags);
+}
+
+static bool build_constant(arena *a, void *data) {
+  (void)a;
+  host_constant *c = data;
+  ct_builder *b = c->b;
+  if (!check_host_type(b, c->type))
+    return false;
+  ct_value *extents = ct_new_values(b, c->type->rank);
+  for (int axis = 0; axis < c->type->rank; axis++) {
+    if (c->type->extents[axis] == CT_DYNAMIC)
+      return ct_fail(b, "ct_constant: the type must have no dynamic extent");
+    extents[axis] = ct_size(b, c->type->extents[axis]);
+  }
+  ct_values shape = {c->type->rank, extents};
+  c->result = CT_APPLY_IN(b, constant, CT_NONE, {.extents = shape}, {.dtype = c->type->dtype});
+  int64_t count = c->result ? ct_static(ct_count(b, shape, ct_first_axes(shape.count))) : 0;
+  if (!count)
+    return true;
+  if (!c->elements)
+    return ct_fail(b, "ct_constant: the elements are null");
+  c->result = CT_APPLY_IN(b, constant, CT_NONE, {.extents = shape}, {.dtype = c->type->dtype},
+                          elements_setting(copy_elements(c, count)));
+  return true;
+}
+
+ct_value ct_constant(ct_builder *builder, ct_type type, const void *elements) {
+  host_constant c = {builder, &type, elements};
+  return graph_run(builder, build_constant, &c) ? c.result : NULL;
+}

@@ -1,0 +1,128 @@
+// Derivatives of a function. The operands are its arguments, then any tangents or cotangents.
+// --ct-autodiff replaces these ops; here they are checked and given their types.
+#include "dialect/read.h"
+
+enum { CALLEE, WRT };
+
+ct_ints derivative_wrt(const ct_node *op) {
+  return op->attributes[WRT].ints;
+}
+
+static ir_op callee_of(const ct_node *op) {
+  return find_function(op->builder, op->attributes[CALLEE].text);
+}
+
+ct_values derivative_seeds(const ct_node *op) {
+  return ct_part(op->operands, ir_argument_count(ir_body(callee_of(op))), op->operands.count);
+}
+
+static bool check_wrt(ct_node *op, int count) {
+  ct_builder *b = op->builder;
+  ct_ints *wrt = &op->attributes[WRT].ints;
+  const char *name = op->attributes[CALLEE].text;
+  bool *seen = NEW(b->arena, bool, count);
+  if (wrt->count < 0)
+    *wrt = ct_range(b, count);
+  for (int i = 0; i < wrt->count; i++) {
+    long long at = wrt->items[i];
+    if (at < 0 || at >= count)
+      return ct_fail(b, "@%s has no argument %lld; it has %d", name, at, count);
+    if (seen[at])
+      return ct_fail(b, "argument %lld is repeated in 'wrt'", at);
+    if (!ct_is_float(ct_operand(op, (int)at)->dtype))
+      return ct_fail(b, "cannot differentiate by argument %lld of @%s, %s: it holds no floats", at,
+                     name, ct_type_text(ct_operand(op, (int)at)));
+    seen[at] = true;
+  }
+  return wrt->count || ct_fail(b, "'wrt' names no argument");
+}
+
+// Reads the callee as the op's body, with a parameter for each argument in `wrt`.
+static bool read_callee(ct_node *op) {
+  ct_builder *b = op->builder;
+  ir_op callee = callee_of(op);
+  if (IR_NULL(callee))
+    return false;
+  int count = ir_argument_count(ir_body(callee));
+  if (op->operands.count < count)
+    return ct_fail(b, "@%s takes %d arguments, not %d", op->attributes[CALLEE].text, count,
+                   op->operands.count);
+  if (!check_wrt(op, count))
+    return false;
+  ct_ints wrt = derivative_wrt(op);
+  ct_value *arguments = (ct_value *)ct_join(b, ct_part(op->operands, 0, count), CT_NONE).items;
+  ct_value *parameters = ct_new_values(b, wrt.count);
+  body_open(b);
+  for (int i = 0; i < wrt.count; i++) {
+    ct_value *x = &arguments[wrt.items[i]];
+    parameters[i] = *x = graph_parameter_like(*x);
+  }
+  ct_values results = read_call(b, callee, (ct_values){count, arguments});
+  op->body = body_close(b, (ct_values){wrt.count, parameters}, results);
+  return op->body;
+}
+
+ct_values floats_among(ct_builder *b, ct_values values) {
+  value_list floats = {0};
+  for (int i = 0; i < values.count; i++)
+    if (ct_is_float(values.items[i]->dtype))
+      PUSH(b->arena, floats, values.items[i]);
+  return values_of(floats);
+}
+
+// Checks that the seeds have these values' types.
+static bool check_seeds(const ct_node *op, ct_values values, const char *kind) {
+  ct_builder *b = op->builder;
+  ct_values seeds = derivative_seeds(op);
+  if (seeds.count != values.count)
+    return ct_fail(b, "takes %d %ss after the arguments of @%s, not %d", values.count, kind,
+                   op->attributes[CALLEE].text, seeds.count);
+  const char *message = text_format(b->arena, "%s {} must be {type}, and is {type}", kind);
+  for (int i = 0; i < seeds.count; i++)
+    ct_unify_types(values.items[i], seeds.items[i], message,
+                   CT_VALUES(ct_size(b, i), values.items[i], seeds.items[i]));
+  return !b->failed;
+}
+
+static bool results_like(ct_node *op, ct_values values) {
+  for (int i = 0; i < values.count; i++)
+    if (!ct_result(op, values.items[i]->dtype, values.items[i]->shape))
+      return false;
+  return true;
+}
+
+static bool shape_grad(ct_node *op) {
+  if (!read_callee(op) || !check_seeds(op, CT_NONE, "operand"))
+    return false;
+  ct_value loss = ct_at(op->body->results, 0);
+  if (!loss || ct_rank(loss) || !ct_is_float(loss->dtype))
+    return ct_fail(op->builder, "the first result of @%s must be a float scalar, and is %s",
+                   op->attributes[CALLEE].text, loss ? ct_type_text(loss) : "missing");
+  return (op->op == &ct_op_grad || results_like(op, op->body->results)) &&
+         results_like(op, op->body->parameters);
+}
+
+static bool shape_jvp(ct_node *op) {
+  return read_callee(op) && check_seeds(op, op->body->parameters, "tangent") &&
+         results_like(op, op->body->results) &&
+         results_like(op, floats_among(op->builder, op->body->results));
+}
+
+static bool shape_vjp(ct_node *op) {
+  return read_callee(op) &&
+         check_seeds(op, floats_among(op->builder, op->body->results), "cotangent") &&
+         results_like(op, op->body->results) && results_like(op, op->body->parameters);
+}
+
+#define DERIVATIVE(op, shape_function, text)                                                       \
+  const ct_op ct_op_##op = {.name = #op,                                                           \
+                            .summary = (text),                                                     \
+                            .operands = "a*",                                                      \
+                            .attributes = {{"callee", ATTRIBUTE_FUNCTION},                         \
+                                           {"wrt", ATTRIBUTE_INTEGERS, .optional = true}},         \
+                            .shape = (shape_function)}
+
+DERIVATIVE(grad, shape_grad, "The gradients of the callee's first result, a float scalar.");
+DERIVATIVE(value_and_grad, shape_grad, "The callee's results, then the gradients of the first.");
+DERIVATIVE(jvp, shape_jvp, "The callee's results, then a tangent for each that holds floats.");
+DERIVATIVE(vjp, shape_vjp, "The callee's results, then a cotangent for each argument in `wrt`.");

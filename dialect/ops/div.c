@@ -1,0 +1,96 @@
+// True division, and division of integers that rounds down.
+#include "dialect/op.h"
+
+#include <float.h>
+
+static ct_number evaluate_div(const ct_node *op, const ct_number *x) {
+  (void)op;
+  return (ct_number){.real = x[0].real / x[1].real};
+}
+
+static ct_value simplify(const ct_node *op) {
+  return ct_is_number(ct_operand(op, 1), 1) ? ct_operand(op, 0) : NULL;
+}
+
+// (dx - z dy) / y, so that the adjoint divides once for both operands.
+static ct_value jvp_div(const ct_jvp_args *op) {
+  ct_value through_divisor = ct_negate(ct_mul(op->tangents[1], op->result));
+  return ct_div(ct_add_tangents(op->tangents[0], through_divisor), op->operands[1]);
+}
+
+// A power of two that gives y * scale a normal reciprocal: 1, but at the ends of the range.
+static ct_value safe_scale(ct_value y) {
+  double least = y->dtype == CT_F32 ? FLT_MIN : DBL_MIN;
+  double epsilon = y->dtype == CT_F32 ? FLT_EPSILON : DBL_EPSILON;
+  ct_value size = ct_abs(y);
+  ct_value tiny = ct_less(size, ct_scalar_like(y, least));
+  ct_value huge = ct_less(ct_scalar_like(y, 1 / least), size);
+  return ct_where(tiny, ct_scalar_like(y, 1 / epsilon),
+                  ct_where(huge, ct_scalar_like(y, 0.25), ct_scalar_like(y, 1)));
+}
+
+// A divisor that repeats is inverted once, and each element is multiplied.
+static ct_value transpose_div(const ct_node *op, int operand, ct_value cotangent) {
+  (void)operand;
+  ct_value y = ct_operand(op, 1);
+  if (!(ct_repeated_axes(y) & ct_first_axes(ct_rank(cotangent)) & ~ct_repeated_axes(cotangent)))
+    return ct_div(cotangent, y);
+  ct_value scale = safe_scale(y);
+  return ct_mul(ct_mul(cotangent, scale), ct_reciprocal(ct_mul(y, scale)));
+}
+
+const ct_op ct_op_div = {
+    .name = "div",
+    .summary = "x / y, as floats.",
+    .operands = "tt",
+    .dtypes = CT_FLOATS,
+    .shape = ct_shape_elementwise,
+    .evaluate = evaluate_div,
+    .simplify = simplify,
+    .jvp = jvp_div,
+    .transpose = transpose_div,
+    .scalar = "arith.divf",
+};
+
+ct_value ct_div(ct_value x, ct_value y) {
+  return CT_PLAIN(div, x, y);
+}
+
+static ct_number evaluate_floor_div(const ct_node *op, const ct_number *x) {
+  (void)op;
+  int64_t p = x[0].integer, q = x[1].integer;
+  if (q == 0 || q == -1)
+    return (ct_number){.integer = (int64_t)((uint64_t)p * (uint64_t)q)};
+  return (ct_number){.integer = p / q - (p % q != 0 && (p < 0) != (q < 0))};
+}
+
+static ir_value emit_floor_div(ir_builder *b, const ct_node *op, const ir_value *x) {
+  (void)op;
+  ir_type type = ir_type_of(x[0]);
+  ir_value zero = ir_zero(b, type), one = ir_int(b, type, 1);
+  // Dividing by 0 or -1 may trap, and multiplying by them gives the answer.
+  ir_value traps = ir_compare(b, IR_BELOW, ir_add(b, x[1], one), ir_int(b, type, 2));
+  ir_value divisor = ir_select(b, traps, one, x[1]);
+  ir_value quotient = ir_div(b, x[0], divisor);
+  ir_value rest = ir_sub(b, x[0], ir_mul(b, quotient, divisor));
+  ir_value rounded_up =
+      ir_select(b, ir_compare(b, IR_LT, divisor, zero), ir_compare(b, IR_GT, rest, zero),
+                ir_compare(b, IR_LT, rest, zero));
+  return ir_select(b, traps, ir_mul(b, x[0], x[1]),
+                   ir_select(b, rounded_up, ir_sub(b, quotient, one), quotient));
+}
+
+const ct_op ct_op_floor_div = {
+    .name = "floor_div",
+    .summary = "x / y on integers, rounded down; 0 where y is 0.",
+    .operands = "tt",
+    .dtypes = CT_INTEGERS,
+    .shape = ct_shape_elementwise,
+    .evaluate = evaluate_floor_div,
+    .simplify = simplify,
+    .emit = emit_floor_div,
+};
+
+ct_value ct_floor_div(ct_value x, ct_value y) {
+  return CT_PLAIN(floor_div, x, y);
+}

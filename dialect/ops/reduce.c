@@ -1,0 +1,159 @@
+// Reductions. Each drops its axes, which by default are all.
+#include "dialect/lowering.h"
+
+#include <math.h>
+
+enum { AXES };
+
+static ct_axes axes_of(const ct_node *op) {
+  return op->attributes[AXES].axes;
+}
+
+static bool shape_reduced(ct_node *op) {
+  ct_value x = ct_operand(op, 0);
+  return x && ct_result(op, x->dtype, ct_without_axes(op->builder, x->shape, axes_of(op)));
+}
+
+// Nothing is combined along an axis of extent 1.
+static ct_value simplify(const ct_node *op) {
+  ct_value x = ct_operand(op, 0);
+  return axes_of(op) & ~ct_unit_axes(x->shape) ? NULL : ct_squeeze_axes(x, axes_of(op));
+}
+
+static ir_value lower(ct_lowering *l, const ct_node *op, const char *combine, ct_number identity) {
+  int64_t all[CT_MAX_RANK], kept[CT_MAX_RANK];
+  int rank = ct_rank(ct_operand(op, 0)), count = 0;
+  for (int axis = 0; axis < rank; axis++) {
+    all[axis] = axis;
+    if (!ct_has_axis(axes_of(op), axis))
+      kept[count++] = axis;
+  }
+  return lower_reduction(l, op, (ct_ints[]){{rank, all}, {count, kept}}, combine, identity);
+}
+
+static bool shape_sum(ct_node *op) {
+  if (!ct_is_float(op->dtype) && op->dtype != CT_I64) {
+    op->dtype = CT_I64;
+    op->operands = ct_with_item(op->operands, 0, ct_cast(ct_operand(op, 0), CT_I64));
+  }
+  return shape_reduced(op);
+}
+
+static ct_value simplify_sum(const ct_node *op) {
+  const ct_node *negate = ct_defined_by(ct_operand(op, 0), &ct_op_negate);
+  ct_value simpler = simplify(op);
+  if (simpler || !negate)
+    return simpler;
+  // A sum that cancels is +0 whatever the signs of its terms, and so is this difference.
+  ct_value sum = ct_total(ct_operand(negate, 0), axes_of(op));
+  return ct_sub(ct_scalar_like(sum, 0), sum);
+}
+
+static ct_value transpose_sum(const ct_node *op, int operand, ct_value cotangent) {
+  return ct_broadcast(cotangent, ct_operand(op, operand)->shape, axes_of(op));
+}
+
+static ir_value lower_sum(ct_lowering *l, const ct_node *op) {
+  return lower(l, op, lower_addition(op->dtype), (ct_number){0});
+}
+
+const ct_op ct_op_sum = {
+    .name = "sum",
+    .summary = "The sum over these axes. Bools and integers are summed as i64.",
+    .operands = "t",
+    .attributes = {{"axes", ATTRIBUTE_AXES, .optional = true}},
+    .shape = shape_sum,
+    .simplify = simplify_sum,
+    .linear = true,
+    .transpose = transpose_sum,
+    .lower = lower_sum,
+};
+
+static bool shape_extreme(ct_node *op) {
+  ct_builder *b = op->builder;
+  ct_value x = ct_operand(op, 0);
+  for (int axis = 0; axis < ct_rank(x); axis++)
+    if (ct_has_axis(axes_of(op), axis))
+      ct_require(ct_less(ct_size(b, 0), ct_extent(x, axis)), "axis {} of {type} is empty",
+                 CT_VALUES(ct_size(b, axis), x));
+  return shape_reduced(op);
+}
+
+// The mean of the tangents where x ties for the extreme; NaN where the extreme is NaN.
+static ct_value jvp_extreme(const ct_jvp_args *op) {
+  ct_value x = op->operands[0], zero = ct_scalar_like(x, 0);
+  ct_axes axes = axes_of(op->node);
+  ct_value extreme = ct_broadcast(op->result, x->shape, axes);
+  ct_value loses = op->node->op == &ct_op_max ? ct_less(x, extreme) : ct_less(extreme, x);
+  ct_value ties = ct_total(ct_where(loses, zero, ct_scalar_like(x, 1)), axes);
+  ties = ct_where(ct_equal(op->result, op->result), ties, ct_scalar_like(x, NAN));
+  return ct_div(ct_total(ct_where(loses, zero, op->tangents[0]), axes), ties);
+}
+
+static ir_value lower_max(ct_lowering *l, const ct_node *op) {
+  if (op->dtype == CT_BOOL)
+    return lower(l, op, "arith.ori", (ct_number){0});
+  return lower(l, op, ct_is_float(op->dtype) ? "arith.maximumf" : "arith.maxsi",
+               (ct_number){-INFINITY, op->dtype == CT_I32 ? INT32_MIN : INT64_MIN});
+}
+
+static ir_value lower_min(ct_lowering *l, const ct_node *op) {
+  if (op->dtype == CT_BOOL)
+    return lower(l, op, "arith.andi", (ct_number){.integer = 1});
+  return lower(l, op, ct_is_float(op->dtype) ? "arith.minimumf" : "arith.minsi",
+               (ct_number){INFINITY, op->dtype == CT_I32 ? INT32_MAX : INT64_MAX});
+}
+
+const ct_op ct_op_max = {
+    .name = "max",
+    .summary = "The largest over these axes, which must not be empty. Ties share the derivative.",
+    .operands = "t",
+    .attributes = {{"axes", ATTRIBUTE_AXES, .optional = true}},
+    .shape = shape_extreme,
+    .simplify = simplify,
+    .jvp = jvp_extreme,
+    .lower = lower_max,
+};
+
+const ct_op ct_op_min = {
+    .name = "min",
+    .summary = "The smallest over these axes, which must not be empty. Ties share the derivative.",
+    .operands = "t",
+    .attributes = {{"axes", ATTRIBUTE_AXES, .optional = true}},
+    .shape = shape_extreme,
+    .simplify = simplify,
+    .jvp = jvp_extreme,
+    .lower = lower_min,
+};
+
+const ct_op ct_op_any = {
+    .name = "any",
+    .summary = "Whether any holds, over these axes.",
+    .operands = "c",
+    .attributes = {{"axes", ATTRIBUTE_AXES, .optional = true}},
+    .shape = shape_reduced,
+    .simplify = simplify,
+    .lower = lower_max,
+};
+
+ct_value ct_sum(ct_value x, ct_ints axes) {
+  return CT_APPLY(sum, CT_VALUES(x), {.ints = axes});
+}
+
+ct_value ct_max(ct_value x, ct_ints axes) {
+  return CT_APPLY(max, CT_VALUES(x), {.ints = axes});
+}
+
+ct_value ct_min(ct_value x, ct_ints axes) {
+  return CT_APPLY(min, CT_VALUES(x), {.ints = axes});
+}
+
+ct_value ct_any(ct_value x, ct_ints axes) {
+  return CT_APPLY(any, CT_VALUES(x), {.ints = axes});
+}
+
+ct_value ct_total(ct_value x, ct_axes axes) {
+  if (x && x->dtype == CT_BOOL)
+    return CT_APPLY(any, CT_VALUES(x), {.axes = axes});
+  return CT_APPLY(sum, CT_VALUES(x), {.axes = axes});
+}

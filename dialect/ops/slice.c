@@ -1,0 +1,156 @@
+// Evenly spaced elements of a tensor: reading them, and adding to them.
+#include "dialect/lowering.h"
+
+enum { STARTS, STEPS, SHAPE };
+
+// Larger steps could overflow a position.
+static const int64_t max_step = INT64_C(1) << 31;
+
+static bool check_axis(const ct_node *op, int axis, ct_value size) {
+  ct_builder *b = op->builder;
+  ct_value x = ct_operand(op, 0), extent = ct_extent(x, axis);
+  ct_value start = op->attributes[STARTS].extents.items[axis], zero = ct_size(b, 0);
+  int64_t step = op->attributes[STEPS].ints.items[axis];
+  if (step == 0 || step > max_step || step < -max_step)
+    return ct_fail(b, "a step must be between 1 and 2^31 in size, and is %lld", (long long)step);
+  if (step == 1 && ct_is_number(start, 0) && ct_same_extent(size, extent))
+    return true;
+  // How many steps there is room for, without a product that might overflow.
+  ct_value room = step > 0 ? ct_sub(ct_sub(extent, ct_size(b, 1)), start) : start;
+  ct_value fits = ct_less_equal(ct_sub(size, ct_size(b, 1)),
+                                ct_floor_div(room, ct_size(b, step > 0 ? step : -step)));
+  ct_value inside = ct_logical_and(ct_less_equal(zero, start), ct_less(start, extent));
+  return ct_require(ct_logical_or(ct_logical_and(inside, fits), ct_equal(size, zero)),
+                    "{} elements from {} by {} do not fit axis {} of {type}",
+                    CT_VALUES(size, start, ct_size(b, step), ct_size(b, axis), x));
+}
+
+static bool check_window(ct_node *op, ct_values sizes) {
+  ct_value x = ct_operand(op, 0);
+  ct_ints *steps = &op->attributes[STEPS].ints;
+  int rank = ct_rank(x);
+  if (steps->count < 0) {
+    int64_t *ones = NEW(ct_arena(op->builder), int64_t, rank);
+    for (int axis = 0; axis < rank; axis++)
+      ones[axis] = 1;
+    *steps = (ct_ints){rank, ones};
+  }
+  if (sizes.count != rank || steps->count != rank || op->attributes[STARTS].extents.count != rank)
+    return ct_fail(op->builder, "needs a start, a step and an extent for each axis of %s",
+                   ct_type_text(x));
+  for (int axis = 0; axis < rank; axis++)
+    if (!check_axis(op, axis, ct_canonical(sizes.items[axis])))
+      return false;
+  return true;
+}
+
+// Whether a window of these extents is all of the first operand, in order.
+static bool is_whole(const ct_node *op, ct_values sizes) {
+  bool whole = ct_same_shape(ct_operand(op, 0)->shape, sizes);
+  for (int axis = 0; whole && axis < sizes.count; axis++)
+    whole = op->attributes[STEPS].ints.items[axis] > 0;
+  return whole;
+}
+
+static position *positions(ct_lowering *l, const ct_node *op) {
+  ct_ints steps = op->attributes[STEPS].ints;
+  position *at = lower_positions(l, steps.count);
+  for (int axis = 0; axis < steps.count; axis++)
+    at[axis] = lower_plus(lower_times(at[axis], steps.items[axis]),
+                          lower_offset(l, op->attributes[STARTS].extents.items[axis]));
+  return at;
+}
+
+static bool shape_slice(ct_node *op) {
+  ct_values sizes = op->attributes[SHAPE].extents;
+  return check_window(op, sizes) && ct_result(op, op->dtype, sizes);
+}
+
+static ct_value merge_slices(const ct_node *outer, const ct_node *inner) {
+  ct_builder *b = outer->builder;
+  int rank = ct_rank(ct_operand(outer, 0));
+  ct_value starts[CT_MAX_RANK];
+  int64_t steps[CT_MAX_RANK];
+  for (int axis = 0; axis < rank; axis++) {
+    int64_t step = inner->attributes[STEPS].ints.items[axis];
+    steps[axis] = step * outer->attributes[STEPS].ints.items[axis];
+    if (steps[axis] > max_step || steps[axis] < -max_step)
+      return NULL;
+    starts[axis] = ct_add(inner->attributes[STARTS].extents.items[axis],
+                          ct_mul(outer->attributes[STARTS].extents.items[axis], ct_size(b, step)));
+  }
+  return CT_APPLY(slice, CT_VALUES(ct_operand(inner, 0)), {.extents = {rank, starts}},
+                  {.ints = {rank, steps}}, outer->attributes[SHAPE]);
+}
+
+static ct_value simplify_slice(const ct_node *op) {
+  ct_value x = ct_operand(op, 0);
+  const ct_node *inner = ct_defined_by(x, &ct_op_slice);
+  if (is_whole(op, op->attributes[SHAPE].extents))
+    return x;
+  if (!ct_rank(ct_unrepeated(x)))
+    return ct_unrepeated(x);
+  return inner ? merge_slices(op, inner) : NULL;
+}
+
+static ct_value transpose_slice(const ct_node *op, ct_value cotangent, ct_value sum) {
+  return CT_APPLY(scatter_slice, CT_VALUES(sum, cotangent), op->attributes[STARTS],
+                  op->attributes[STEPS]);
+}
+
+static ir_value lower_slice(ct_lowering *l, const ct_node *op) {
+  return lower_simple_view(l, op, positions(l, op));
+}
+
+const ct_op ct_op_slice = {
+    .name = "slice",
+    .summary = "Element i of the result is element starts + i * steps of x.",
+    .operands = "t",
+    .attributes = {{"starts", ATTRIBUTE_EXTENTS},
+                   {"steps", ATTRIBUTE_INTEGERS, .optional = true},
+                   {"shape", ATTRIBUTE_SHAPE}},
+    .shape = shape_slice,
+    .simplify = simplify_slice,
+    .linear = true,
+    .view = true,
+    .transpose_into = transpose_slice,
+    .lower = lower_slice,
+};
+
+ct_value ct_window_at(ct_value x, ct_values starts, ct_values shape) {
+  return CT_APPLY(slice, CT_VALUES(x), {.extents = starts}, {.ints = CT_ALL}, {.extents = shape});
+}
+
+static bool shape_scatter(ct_node *op) {
+  return check_window(op, ct_operand(op, 1)->shape) && ct_shape_same(op);
+}
+
+static ct_value simplify_scatter(const ct_node *op) {
+  ct_value updates = ct_operand(op, 1);
+  return is_whole(op, updates->shape) ? ct_add(ct_operand(op, 0), updates) : NULL;
+}
+
+static ct_value transpose_scatter(const ct_node *op, int operand, ct_value cotangent) {
+  if (operand == 0)
+    return cotangent;
+  return CT_APPLY(slice, CT_VALUES(cotangent), op->attributes[STARTS], op->attributes[STEPS],
+                  {.extents = ct_operand(op, 1)->shape});
+}
+
+static ir_value lower_scatter_slice(ct_lowering *l, const ct_node *op) {
+  ir_value x = lower_tensor(l, ct_operand(op, 0)), updates = lower_tensor(l, ct_operand(op, 1));
+  return lower_scatter(l, x, updates, positions(l, op), lower_addition(op->dtype));
+}
+
+const ct_op ct_op_scatter_slice = {
+    .name = "scatter_slice",
+    .summary = "x, with element i of the updates added to its element starts + i * steps.",
+    .operands = "tt",
+    .attributes = {{"starts", ATTRIBUTE_EXTENTS}, {"steps", ATTRIBUTE_INTEGERS, .optional = true}},
+    .shape = shape_scatter,
+    .simplify = simplify_scatter,
+    .linear = true,
+    .view = true,
+    .transpose = transpose_scatter,
+    .lower = lower_scatter_slice,
+};

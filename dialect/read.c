@@ -1,0 +1,174 @@
+#include "dialect/read.h"
+
+#include "dialect/read_attributes.h"
+#include "dialect/table.h"
+#include "dialect/types.h"
+
+// Reports a type that Cotan lacks.
+static bool check_type(ct_builder *b, ir_type type) {
+  return is_supported_type(type) ||
+         ct_fail(b, "%s is not a tensor of i1, i32, i64, f32 or f64, of rank %d at most",
+                 ir_type_text(b->arena, type), CT_MAX_RANK);
+}
+
+// A value of which only the type is known.
+static ct_value unknown(ct_builder *b, ir_type type) {
+  if (!check_type(b, type))
+    return NULL;
+  if (!ir_is_tensor(type)) {
+    if (!b->local)
+      ct_fail(b, "an argument needs a rank, and %s has none", ir_type_text(b->arena, type));
+    b->undecided = !b->failed;
+    b->failed = true;
+    return NULL;
+  }
+  ct_type known = type_from_ir(type);
+  ct_value x = graph_argument(b, &known);
+  if (x && b->local)
+    x->is_extent = !known.rank && (known.dtype == CT_I64 || known.dtype == CT_BOOL);
+  return x;
+}
+
+// Checks `x` against the type that the IR declares for it, and learns that type's extents.
+static bool conform(ct_value x, ir_type type, const char *what, int index) {
+  ct_builder *b = x->builder;
+  if (IR_SAME(type, type_to_ir(x)))
+    return true;
+  if (!check_type(b, type))
+    return false;
+  const char *message = text_format(b->arena, "%s %d is {type}, but is declared as %s", what, index,
+                                    ir_type_text(b->arena, type));
+  bool ranked = ir_is_tensor(type);
+  if (!IR_SAME(ir_element(type), ir_element(type_to_ir(x))) ||
+      (ranked && ir_rank(type) != ct_rank(x)))
+    return ct_refuse(b, message, CT_VALUES(x));
+  for (int axis = 0; ranked && axis < ct_rank(x); axis++)
+    if (ir_extent(type, axis) != IR_DYNAMIC)
+      ct_unify(ct_extent(x, axis), ct_size(b, ir_extent(type, axis)), message, CT_VALUES(x));
+  return !b->failed;
+}
+
+// Maps the IR's values to the graph's.
+static bool bind(ct_builder *b, map *values, ir_values declared, ct_values given,
+                 const char *what) {
+  if (!b->failed && declared.count != given.count)
+    ct_fail(b, "%d %s%s declared, but there %s %d", declared.count, what,
+            declared.count == 1 ? " is" : "s are", given.count == 1 ? "is" : "are", given.count);
+  for (int i = 0; i < given.count && !b->failed; i++)
+    if (conform(given.items[i], ir_type_of(declared.at[i]), what, i))
+      map_put(b->arena, values, declared.at[i].ptr, given.items[i]);
+  return !b->failed;
+}
+
+static ct_values read_operands(ct_builder *b, const map *values, ir_op op) {
+  ct_value *operands = ct_new_values(b, ir_operand_count(op));
+  for (int i = 0; i < ir_operand_count(op); i++) {
+    ir_value operand = ir_operand(op, i);
+    operands[i] = b->local ? unknown(b, ir_type_of(operand)) : map_get(values, operand.ptr);
+  }
+  return b->failed ? CT_NONE : (ct_values){ir_operand_count(op), operands};
+}
+
+static void read_op(ct_builder *b, map *values, ir_op op);
+
+// Reads the op's only block, and gives what its terminator takes.
+static ct_values read_block(ct_builder *b, map *values, ir_op owner, const char *terminator) {
+  ir_block block = ir_body(owner);
+  if (IR_NULL(block) || !IR_NULL(mlirBlockGetNextInRegion(block)) ||
+      !ir_is(ir_terminator(block), terminator)) {
+    ct_fail(b, "the body must be one block that ends with %s", terminator);
+    return CT_NONE;
+  }
+  MlirLocation location = b->location;
+  const ct_op *blamed = b->blamed;
+  IR_EACH_OP (op, block)
+    if (!b->local && !b->failed && !IR_NULL(ir_next(op)))
+      read_op(b, values, op);
+  b->location = location;
+  b->blamed = blamed;
+  return b->failed ? CT_NONE : read_operands(b, values, ir_terminator(block));
+}
+
+// A parameter has its operand's type, or else that of a slice of it.
+static ct_body *read_body(ct_builder *b, map *values, ir_op op, ct_values operands) {
+  ir_values declared = IR_NULL(ir_body(op)) ? (ir_values){0} : ir_arguments(b->arena, ir_body(op));
+  body_open(b);
+  ct_value *parameters = ct_new_values(b, operands.count);
+  for (int i = 0; i < operands.count; i++) {
+    ct_value x = operands.items[i];
+    ir_type type = i < declared.count ? ir_type_of(declared.at[i]) : type_to_ir(x);
+    parameters[i] = ir_is_tensor(type) && ir_rank(type) < ct_rank(x) ? scan_slice_parameter(x)
+                                                                     : graph_parameter_like(x);
+  }
+  ct_values all = {operands.count, parameters};
+  ct_values results =
+      bind(b, values, declared, all, "parameter") ? read_block(b, values, op, "ct.yield") : CT_NONE;
+  return body_close(b, all, results);
+}
+
+static ct_values read_table_op(ct_builder *b, map *values, ir_op op, ct_values operands) {
+  ct_setting attributes[CT_MAX_ATTRIBUTES] = {0};
+  ct_node draft = {.op = b->blamed, .builder = b, .operands = operands, .attributes = attributes};
+  if (mlirOperationGetNumRegions(op) != draft.op->has_body)
+    ct_fail(b, draft.op->has_body ? "needs one body" : "takes no body");
+  for (int i = 0; i < ir_result_count(op); i++)
+    check_type(b, ir_type_of(ir_result(op, i)));
+  if (b->failed || !read_attributes(&draft, op))
+    return CT_NONE;
+  if (draft.op->has_body)
+    draft.body = read_body(b, values, op, draft.operands);
+  return ct_apply(&draft);
+}
+
+static void read_op(ct_builder *b, map *values, ir_op op) {
+  b->location = mlirOperationGetLocation(op);
+  b->blamed = op_definition(op);
+  ct_values operands = read_operands(b, values, op), results = CT_NONE;
+  if (b->blamed)
+    results = read_table_op(b, values, op, operands);
+  else if (ir_is(op, "func.call"))
+    results = read_call(b, find_function(b, ir_get_text(op, "callee")), operands);
+  else
+    ct_fail(b, "%s: a ct function holds only ct ops and func.call", ir_name(op));
+  bind(b, values, ir_results(b->arena, op), results, "result");
+}
+
+ct_values read_arguments(ct_builder *b, ir_op function) {
+  find_reachable(b, function);
+  for (int i = 0; !b->failed && i < ir_argument_count(ir_body(function)); i++)
+    unknown(b, ir_type_of(ir_argument(ir_body(function), i)));
+  return values_of(b->arguments);
+}
+
+static ct_values unknown_results(ct_builder *b, ir_op function) {
+  ir_type type = mlirTypeAttrGetValue(ir_get(function, "function_type"));
+  value_list results = {0};
+  for (int i = 0; i < mlirFunctionTypeGetNumResults(type); i++)
+    PUSH(b->arena, results, unknown(b, mlirFunctionTypeGetResult(type, i)));
+  return b->failed ? CT_NONE : values_of(results);
+}
+
+ct_values read_call(ct_builder *b, ir_op function, ct_values arguments) {
+  map values = {0};
+  if (b->failed)
+    return CT_NONE;
+  const char *what = text_format(b->arena, "@%s's argument", ir_get_text(function, "sym_name"));
+  if (!bind(b, &values, ir_arguments(b->arena, ir_body(function)), arguments, what))
+    return CT_NONE;
+  return b->local ? unknown_results(b, function) : read_block(b, &values, function, "func.return");
+}
+
+static bool verify(arena *a, void *data) {
+  ir_op op = *(ir_op *)data, module = op;
+  while (!IR_NULL(module) && !ir_is(module, "builtin.module"))
+    module = mlirOperationGetParentOperation(module);
+  ct_builder *b = graph_create(a, module, mlirOperationGetLocation(op), (graph_mode){0});
+  b->local = true;
+  read_op(b, &(map){0}, op);
+  return !b->failed || b->undecided;
+}
+
+bool read_verify(ir_op op) {
+  arena_outcome outcome = arena_scope(verify, &op);
+  return outcome == ARENA_OUT_OF_MEMORY ? ir_error(op, "out of memory") : outcome == ARENA_DONE;
+}

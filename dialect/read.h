@@ -1,0 +1,25 @@
+// From IR to a graph. Each op is built again, so reading checks it and refines its type, and each
+// call is inlined. After an error, which has been reported, the builder has failed.
+#ifndef COTAN_DIALECT_READ_H
+#define COTAN_DIALECT_READ_H
+
+#include "dialect/graph.h"
+
+typedef LIST(ir_op) function_list;
+
+// The verifier: builds one op on operands of which only the types are known.
+bool read_verify(ir_op op);
+
+// Notes the functions that the module holds now; find_function does so on its first use.
+void index_functions(ct_builder *b);
+// A function of the builder's module that has a body, or null after an error.
+ir_op find_function(ct_builder *b, const char *name);
+// The function and all that it refers to. Fails on recursion, and past the graph's limits.
+function_list find_reachable(ct_builder *b, ir_op function);
+
+// Declares the function's arguments as the builder's.
+ct_values read_arguments(ct_builder *b, ir_op function);
+// Inlines a call, and gives its results.
+ct_values read_call(ct_builder *b, ir_op function, ct_values arguments);
+
+#endif

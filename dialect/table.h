@@ -1,0 +1,15 @@
+// The ct dialect: the table of ops, as MLIR and hosts see it.
+#ifndef COTAN_DIALECT_TABLE_H
+#define COTAN_DIALECT_TABLE_H
+
+#include "dialect/bridge.h"
+#include "dialect/op.h"
+
+extern const bridge_dialect ct_dialect;
+
+// Null for an op of another dialect, and for ct.yield.
+const ct_op *op_definition(ir_op op);
+// The name is without "ct.". Null when there is none.
+const ct_op *op_named(const char *name);
+
+#endif

@@ -1,0 +1,75 @@
+#include "dialect/types.h"
+
+#include "dialect/graph.h"
+
+ir_type dtype_to_ir(MlirContext context, ct_dtype dtype) {
+  if (ct_is_float(dtype))
+    return dtype == CT_F32 ? mlirF32TypeGet(context) : mlirF64TypeGet(context);
+  return mlirIntegerTypeGet(context, dtype == CT_BOOL ? 1 : 8 * (unsigned)ct_dtype_size(dtype));
+}
+
+bool dtype_from_ir(ir_type element, ct_dtype *dtype) {
+  for (int candidate = 0; candidate < CT_DTYPE_COUNT; candidate++)
+    if (IR_SAME(element, dtype_to_ir(mlirTypeGetContext(element), (ct_dtype)candidate))) {
+      *dtype = (ct_dtype)candidate;
+      return true;
+    }
+  return false;
+}
+
+bool is_supported_type(ir_type type) {
+  ct_dtype dtype;
+  if (!mlirTypeIsATensor(type) || !dtype_from_ir(ir_element(type), &dtype))
+    return false;
+  return !ir_is_tensor(type) ||
+         (ir_rank(type) <= CT_MAX_RANK && IR_NULL(mlirRankedTensorTypeGetEncoding(type)));
+}
+
+ct_type type_from_ir(ir_type type) {
+  ct_type result = {.rank = ir_rank(type)};
+  dtype_from_ir(ir_element(type), &result.dtype);
+  for (int axis = 0; axis < result.rank; axis++)
+    result.extents[axis] = ir_extent(type, axis) == IR_DYNAMIC ? CT_DYNAMIC : ir_extent(type, axis);
+  return result;
+}
+
+ir_type tensor_type_of(ir_type element, ct_values shape) {
+  int64_t extents[CT_MAX_RANK];
+  for (int axis = 0; axis < shape.count; axis++) {
+    int64_t extent = ct_static(shape.items[axis]);
+    extents[axis] = extent == CT_DYNAMIC ? IR_DYNAMIC : extent;
+  }
+  return ir_tensor_type(element, shape.count, extents);
+}
+
+ir_type type_to_ir(ct_value x) {
+  return tensor_type_of(dtype_to_ir(x->builder->context, x->dtype), x->shape);
+}
+
+ir_type host_type_to_ir(MlirContext context, const ct_type *type) {
+  int64_t extents[CT_MAX_RANK];
+  for (int axis = 0; axis < type->rank; axis++)
+    extents[axis] = type->extents[axis] == CT_DYNAMIC ? IR_DYNAMIC : type->extents[axis];
+  return ir_tensor_type(dtype_to_ir(context, type->dtype), type->rank, extents);
+}
+
+ir_types argument_types(const ct_builder *b, ir_type (*element)(MlirContext, ct_dtype)) {
+  ir_type *types = NEW(b->arena, ir_type, b->arguments.count);
+  EACH (x, b->arguments) {
+    int64_t extents[CT_MAX_RANK];
+    for (int axis = 0; axis < ct_rank(x); axis++) {
+      ct_number number;
+      extents[axis] = ct_known(x->shape.items[axis], &number) ? number.integer : IR_DYNAMIC;
+    }
+    types[x_at] = ir_tensor_type(element(b->context, x->dtype), ct_rank(x), extents);
+  }
+  return (ir_types){types, b->arguments.count};
+}
+
+const char *ct_type_text(ct_value x) {
+  return ir_type_text(x->builder->arena, type_to_ir(x));
+}
+
+ct_type ct_type_of(ct_value x) {
+  return x ? type_from_ir(type_to_ir(x)) : (ct_type){0};
+}

@@ -1,0 +1,66 @@
+#include "lower/lower.h"
+
+#include "dialect/lowering.h"
+#include "dialect/types.h"
+#include "dialect/write.h"
+
+// Ops are lowered without knowing which of their forms will be read, so some go unused.
+static void erase_unused(arena *a, ir_block block) {
+  LIST(ir_op) ops = {0};
+  IR_EACH_OP (op, block)
+    PUSH(a, ops, op);
+  for (int i = ops.count - 1; i >= 0; i--) {
+    ir_op op = ops.at[i];
+    if (ir_result_count(op) == 1 && ir_is_unused(ir_result(op, 0)))
+      mlirOperationDestroy(op);
+    else if (!IR_NULL(ir_body(op)))
+      erase_unused(a, ir_body(op));
+  }
+}
+
+static void lower_prologue(ct_lowering *l) {
+  const ct_builder *b = l->graph;
+  ir_block block = l->at.block;
+  EACH (x, b->arguments)
+    lower_define(l, x, ir_argument(block, x_at));
+  // Each tensor.dim comes first, while the arguments still stand for themselves.
+  EACH (x, b->arguments)
+    for (int axis = 0; axis < ct_rank(x); axis++)
+      lower_extent(l, x->shape.items[axis]);
+  EACH (requirement, b->requirements)
+    requirement->op->lower(l, requirement);
+  EACH (x, b->arguments) {
+    lower_source argument = {ir_argument(block, x_at), lower_positions(l, ct_rank(x))};
+    if (!mlirShapedTypeHasStaticShape(ir_type_of(argument.tensor)))
+      lower_define(l, x, lower_view(l, x, 1, &argument));
+  }
+}
+
+static ir_op lower_function(ct_builder *b, ir_builder at, const char *name, ct_values results) {
+  ir_op function = ir_function(&at, name, argument_types(b, lower_element), (ir_types){0});
+  ct_lowering l = {.graph = b, .at = ir_at_end(b->arena, ir_body(function))};
+  // An op that nothing uses marks the end of the extents.
+  l.top = ir_before(b->arena, ir_definition(ir_index(&l.at, 0)));
+  ir_share(&l.top);
+  lower_prologue(&l);
+  body_list(b->body, results);
+  ir_return(&l.at, lower_body(&l, b->body));
+  erase_unused(b->arena, ir_body(function));
+  return function;
+}
+
+static ct_values refuse_derivative(const ct_node *op) {
+  ct_fail(op->builder, "cannot be lowered; run --ct-autodiff first");
+  return CT_NONE;
+}
+
+static bool run(pass_job *job) {
+  graph_mode mode = {.expands = true, .differentiate = refuse_derivative};
+  return rewrite_functions(job->arena, job->module, mode, lower_function);
+}
+
+const ct_pass ct_pass_to_linalg = {
+    .name = "ct-to-linalg",
+    .summary = "Lower ct to linalg on tensors, with scf for control flow",
+    .run = run,
+};
