@@ -66,6 +66,7 @@ target_include_directories(cotan-internal SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS} 
 target_link_libraries(cotan-internal INTERFACE cotan Threads::Threads m)
 
 add_subdirectory(tools)
+add_subdirectory(docs/examples)
 if(COTAN_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -1,0 +1,21 @@
+// The files that tensor-run writes. Each function returns false after complaining.
+#ifndef COTAN_TENSOR_RUN_FILES_H
+#define COTAN_TENSOR_RUN_FILES_H
+
+#include "request.h"
+
+// Writes each tensor beside its path, and renames them into place only when all are written. A
+// device or a pipe is written directly.
+bool write_outputs(arena *a, int count, const char *const *paths, const DLTensor *tensors);
+
+typedef struct {
+  const char *path;
+  int count;
+  bool failed;
+} dump_folder;
+
+bool dump_folder_create(const dump_folder *folder);
+// The `dump` of ct_options: writes numbered files into a dump_folder.
+void dump_folder_add(void *folder, const char *name, const char *text);
+
+#endif

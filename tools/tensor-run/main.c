@@ -1,0 +1,172 @@
+// tensor-run: compiles one function and runs it.
+#include "files.h"
+#include "invocation.h"
+
+#include "io/literal.h"
+#include "io/npy.h"
+#include "runtime/tensor.h"
+#include "support/clock.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+typedef struct {
+  int argc;
+  char **argv;
+  request request;
+  bool understood;
+  ct_context *context;
+  invocation call;  // What was asked for.
+  invocation probe; // For --check-grads: the gradients, or else the plain function.
+} job;
+
+static bool complain_of_context(job *self) {
+  return complain_of(self->context ? ct_error(self->context) : "out of memory");
+}
+
+static bool check_count(const ct_signature *signature, const char *flag, int given, int wanted,
+                        const char *noun) {
+  return given == wanted ||
+         complain("@%s has %d %s%s, and needs one %s for each; got %d", signature->name, wanted,
+                  noun, wanted == 1 ? "" : "s", flag, given);
+}
+
+static bool names_file(const char *input) {
+  const char *extension = strrchr(input, '.');
+  return strchr(input, '/') || (extension && strcasecmp(extension, ".npy") == 0);
+}
+
+static bool read_inputs(arena *a, job *self, const ct_signature *signature) {
+  int count = self->request.inputs.count;
+  if (!check_count(signature, "--input", count, signature->argument_count, "argument"))
+    return false;
+  self->call.inputs = NEW(a, DLTensor, count);
+  self->call.input_count = count;
+  for (int i = 0; i < count; i++) {
+    const char *input = self->request.inputs.at[i];
+    DLTensor *tensor = &self->call.inputs[i];
+    ct_failure failure;
+    if (names_file(input)) {
+      if (npy_read(input, tensor, &failure) != CT_OK)
+        return complain("input %d: %s", i, failure.message);
+    } else if (literal_parse(input, &signature->arguments[i], tensor, &failure) != CT_OK) {
+      return complain("input %d: %s%s", i, failure.message,
+                      strchr(input, '[') ? "" : " (a file's name ends in .npy or has a '/')");
+    }
+  }
+  return true;
+}
+
+static bool compile(job *self, ct_function *function, const char *dump, ct_kernel **kernel) {
+  ct_options options = self->request.options;
+  dump_folder folder = {dump};
+  if (dump) {
+    if (!dump_folder_create(&folder))
+      return false;
+    options.dump = dump_folder_add;
+    options.dump_data = &folder;
+  }
+  *kernel = ct_compile(function, &options);
+  return *kernel ? !folder.failed : complain_of_context(self);
+}
+
+static ct_ints float_arguments(arena *a, const ct_signature *signature) {
+  LIST(int64_t) positions = {0};
+  for (int i = 0; i < signature->argument_count; i++)
+    if (dlpack_type(signature->arguments[i].dtype).code == kDLFloat)
+      PUSH(a, positions, i);
+  return (ct_ints){positions.count, positions.at};
+}
+
+// The call has run, with the gradients for `wrt` if there are any.
+static bool check_grads(arena *a, job *self, ct_function *function, ct_ints wrt) {
+  const ct_signature *signature = ct_function_signature(function);
+  const invocation *plain = &self->probe, *derived = &self->call;
+  if (!wrt.count) {
+    wrt = float_arguments(a, signature);
+    if (!wrt.count)
+      return complain("@%s has no float argument to check", signature->name);
+    function = ct_value_and_grad(function, wrt);
+    plain = &self->call;
+    derived = &self->probe;
+  }
+  self->probe = (invocation){.inputs = self->call.inputs, .input_count = self->call.input_count};
+  if (!compile(self, function, NULL, &self->probe.kernel) || !invocation_prepare(a, &self->probe) ||
+      !invocation_run(&self->probe))
+    return false;
+  return invocation_check_grads(a, plain, wrt, derived->outputs + signature->result_count);
+}
+
+static bool flush_standard_output(void) {
+  return (fflush(stdout) == 0 && !ferror(stdout)) ||
+         complain("cannot write to standard output: %s", strerror(errno));
+}
+
+static bool deliver(arena *a, const job *self) {
+  const request *asked = &self->request;
+  if (!asked->outputs.count && !asked->bench && !asked->check_grads)
+    for (int i = 0; i < self->call.output_count; i++)
+      literal_print(stdout, &self->call.outputs[i]);
+  return flush_standard_output() &&
+         write_outputs(a, asked->outputs.count, asked->outputs.at, self->call.outputs);
+}
+
+static bool run(arena *a, job *self) {
+  const request *asked = &self->request;
+  ct_ints wrt = {asked->grad.count, asked->grad.at};
+  int64_t start = clock_nanoseconds();
+  self->context = ct_context_create();
+  ct_function *function = ct_lookup(ct_load(self->context, asked->file), asked->entry);
+  ct_function *entry = wrt.count ? ct_value_and_grad(function, wrt) : function;
+  if (!entry)
+    return complain_of_context(self);
+  int64_t compile_time = clock_nanoseconds() - start;
+
+  const ct_signature *signature = ct_function_signature(entry);
+  if (asked->outputs.count &&
+      !check_count(signature, "--output", asked->outputs.count, signature->result_count, "result"))
+    return false;
+  if (!read_inputs(a, self, ct_function_signature(function)))
+    return false;
+
+  start = clock_nanoseconds();
+  if (!compile(self, entry, asked->dump, &self->call.kernel))
+    return false;
+  compile_time += clock_nanoseconds() - start;
+
+  return invocation_prepare(a, &self->call) &&
+         (asked->bench ? invocation_bench(a, &self->call, compile_time)
+                       : invocation_run(&self->call)) &&
+         (!asked->check_grads || check_grads(a, self, function, wrt)) && deliver(a, self);
+}
+
+static bool serve(arena *a, void *data) {
+  job *self = data;
+  self->understood = request_parse(a, self->argc, self->argv, &self->request);
+  if (!self->understood)
+    return false;
+  if (self->request.help) {
+    (void)fputs(REQUEST_HELP, stdout);
+    return flush_standard_output();
+  }
+  bool ok = run(a, self);
+  invocation_free(&self->probe);
+  invocation_free(&self->call);
+  for (int i = 0; i < self->call.input_count; i++)
+    ct_tensor_free(&self->call.inputs[i]);
+  ct_context_destroy(self->context);
+  return ok;
+}
+
+int main(int argc, char **argv) {
+  job self = {.argc = argc, .argv = argv};
+  arena_outcome outcome = arena_scope(serve, &self);
+  if (outcome == ARENA_OUT_OF_MEMORY)
+    complain("out of memory");
+  if (outcome == ARENA_DONE)
+    return 0;
+  return self.understood ? EXIT_FAILED : EXIT_USAGE;
+}

@@ -1,0 +1,119 @@
+#include "request.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char REQUEST_HELP[] =
+    "usage: tensor-run FILE [OPTION]...\n"
+    "Compiles one function of FILE and runs it.\n"
+    "\n"
+    "  --entry NAME     the function (default: main)\n"
+    "  --input X        one for each argument: a .npy file, or a literal such as [[1,2],[3,4]]\n"
+    "  --output F.npy   one for each result; without it, results are printed, one a line\n"
+    "  --grad 0,1       returns the results, then the first one's gradients for these arguments\n"
+    "  --check-grads    compares those gradients, or else all, with finite differences\n"
+    "  --bench          prints the compile time and the run time in place of the results\n"
+    "  -O0              compiles to plain loops, with no scheduling\n"
+    "  --features LIST  keeps the code to these processor features, such as +avx2,+fma\n"
+    "  --dump DIR       writes the program after each stage of the compiler\n"
+    "  --help           prints this\n"
+    "\n"
+    "COTAN_NUM_THREADS sets the threads (default: the cores that the process may use).\n";
+
+bool complain(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  (void)fputs("tensor-run: error: ", stderr);
+  (void)vfprintf(stderr, format, arguments);
+  (void)fputc('\n', stderr);
+  va_end(arguments);
+  return false;
+}
+
+bool complain_of(const char *message) {
+  if (!strstr(message, "error: "))
+    return complain("%s", message);
+  (void)fprintf(stderr, "%s\n", message);
+  return false;
+}
+
+static bool parse_positions(arena *a, const char *text, request *parsed) {
+  const char *at = text;
+  for (char *end = NULL; isdigit((unsigned char)*at); at = end + 1 + strspn(end + 1, " ")) {
+    PUSH(a, parsed->grad, strtoll(at, &end, 10));
+    if (!*end)
+      return true;
+    if (*end != ',')
+      break;
+  }
+  return complain("--grad takes positions of arguments, such as 0,1, not '%s'", text);
+}
+
+static bool take_option(arena *a, int option, const char *word, request *parsed) {
+  switch (option) {
+  case 1:
+    if (parsed->file)
+      return complain("'%s' is a second file; each input needs its own --input", optarg);
+    parsed->file = optarg;
+    return true;
+  case 'e':
+    parsed->entry = optarg + (*optarg == '@');
+    return true;
+  case 'i':
+    PUSH(a, parsed->inputs, optarg);
+    return true;
+  case 'o':
+    PUSH(a, parsed->outputs, optarg);
+    return true;
+  case 'g':
+    return parse_positions(a, optarg, parsed);
+  case 'c':
+    return parsed->check_grads = true;
+  case 'b':
+    return parsed->bench = true;
+  case 'h':
+    return parsed->help = true;
+  case 'O':
+    parsed->options.oracle = true;
+    return strcmp(optarg, "0") == 0 || complain("there is no -O%s, only -O0", optarg);
+  case 'f':
+    parsed->options.features = optarg;
+    return true;
+  case 'd':
+    parsed->dump = optarg;
+    return true;
+  case ':':
+    return complain("%s needs a value", word);
+  default:
+    return complain("unknown option '%s'; --help lists them", word);
+  }
+}
+
+bool request_parse(arena *a, int argc, char **argv, request *parsed) {
+  static const struct option options[] = {
+      {"entry", required_argument, NULL, 'e'},    {"input", required_argument, NULL, 'i'},
+      {"output", required_argument, NULL, 'o'},   {"grad", required_argument, NULL, 'g'},
+      {"check-grads", no_argument, NULL, 'c'},    {"bench", no_argument, NULL, 'b'},
+      {"features", required_argument, NULL, 'f'}, {"dump", required_argument, NULL, 'd'},
+      {"help", no_argument, NULL, 'h'},           {0},
+  };
+  *parsed = (request){.entry = "main"};
+  for (;;) {
+    const char *word = argv[optind];
+    int option = getopt_long(argc, argv, "-:hO:", options, NULL);
+    if (option == -1)
+      break;
+    if (!take_option(a, option, word, parsed))
+      return false;
+  }
+  // What follows "--".
+  for (; optind < argc; optind++) {
+    optarg = argv[optind];
+    if (!take_option(a, 1, optarg, parsed))
+      return false;
+  }
+  return parsed->file || parsed->help || complain("no file was given; --help shows the usage");
+}
