@@ -20,9 +20,11 @@ double stage_points(const stage *s, int from) {
 }
 
 int stage_lanes(const stage *s, const target *t) {
+  if (s->vector < 0)
+    return 1;
   // A narrower element is widened, or comes from a comparison of wider ones.
   int bytes = ir_bytes(s->node->element);
-  return s->vector < 0 ? 1 : t->vector_bytes / (bytes < 4 ? 4 : bytes);
+  return t->vector_bytes / (bytes < 4 ? 4 : bytes);
 }
 
 double stage_total_cost(const stage *s, const target *t) {
