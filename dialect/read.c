@@ -18,7 +18,7 @@ static ct_value unknown(ct_builder *b, ir_type type) {
   if (!ir_is_tensor(type)) {
     if (!b->local)
       ct_fail(b, "an argument needs a rank, and %s has none", ir_type_text(b->arena, type));
-    b->undecided = !b->failed;
+    b->undecided |= !b->failed;
     b->failed = true;
     return NULL;
   }

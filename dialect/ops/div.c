@@ -20,6 +20,8 @@ static ct_value jvp_div(const ct_jvp_args *op) {
 
 // A power of two that gives y * scale a normal reciprocal: 1, but at the ends of the range.
 static ct_value safe_scale(ct_value y) {
+  if (ct_defined_by(ct_unrepeated(y), &ct_op_sqrt)) // a root is far from both
+    return ct_scalar_like(y, 1);
   double least = y->dtype == CT_F32 ? FLT_MIN : DBL_MIN;
   double epsilon = y->dtype == CT_F32 ? FLT_EPSILON : DBL_EPSILON;
   ct_value size = ct_abs(y);
