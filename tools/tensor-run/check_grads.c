@@ -132,8 +132,11 @@ static bool check_argument(arena *a, const invocation *call, int64_t position,
 
 bool invocation_check_grads(arena *a, const invocation *call, ct_ints wrt,
                             const DLTensor *gradients) {
+  double value = tensor_get(&call->outputs[0], 0);
+  if (!isfinite(value))
+    return complain("the value is %g, which has no finite differences", value);
   bool ok = true;
   for (int i = 0; i < wrt.count; i++)
     ok = check_argument(a, call, wrt.items[i], &gradients[i]) && ok;
-  return ok;
+  return ok && invocation_run(call);
 }

@@ -21,7 +21,7 @@ void invocation_free(invocation *call);
 bool invocation_bench(arena *a, const invocation *call, int64_t compile_nanoseconds);
 
 // Compares `gradients`, for the arguments `wrt`, with finite differences of the first output, and
-// prints the outcome for each. It leaves the inputs as they were.
+// prints the outcome for each. The call must have run, and is left as it was.
 bool invocation_check_grads(arena *a, const invocation *call, ct_ints wrt,
                             const DLTensor *gradients);
 

@@ -36,7 +36,7 @@ static bool check_count(const ct_signature *signature, const char *flag, int giv
 
 static bool names_file(const char *input) {
   const char *extension = strrchr(input, '.');
-  return strchr(input, '/') || (extension && strcasecmp(extension, ".npy") == 0);
+  return (extension && strcasecmp(extension, ".npy") == 0) || (*input != '[' && strchr(input, '/'));
 }
 
 static bool read_inputs(arena *a, job *self, const ct_signature *signature) {
