@@ -11,9 +11,10 @@ ct_builder *graph_create(arena *a, ir_op module, MlirLocation location, graph_mo
                     .module = module,
                     .location = location,
                     .mode = mode,
-                    .body = NEW(a, ct_body, 1),
+                    .root = NEW(a, ct_body, 1),
                     .in_job = true};
-  b->body->builder = b;
+  b->root->builder = b;
+  b->body = b->root;
   return b;
 }
 
@@ -45,11 +46,9 @@ bool ct_fail(ct_builder *b, const char *format, ...) {
 }
 
 static ct_body *home_of(const ct_node *op) {
-  ct_body *home = op->builder->body;
   if (op->op->effects || op->body)
-    return home;
-  while (home->parent)
-    home = home->parent;
+    return op->builder->body;
+  ct_body *home = op->builder->root;
   for (int i = 0; i < op->operands.count; i++)
     if (ct_operand(op, i)->body->depth > home->depth)
       home = ct_operand(op, i)->body;
@@ -107,9 +106,17 @@ static ct_node *store(const ct_node *draft) {
     op->results.items[i]->node = op;
     op->results.items[i]->body = home;
   }
-  if (op->op->no_results)
-    PUSH(b->arena, b->requirements, op);
   return op;
+}
+
+// A condition is required once, with the message of the first op to need it.
+static void require(const ct_node *op) {
+  ct_builder *b = op->builder;
+  ct_value condition = ct_operand(op, 0);
+  if (ct_is_number(condition, true) || map_get(&b->required, condition))
+    return;
+  map_put(b->arena, &b->required, condition, condition);
+  PUSH(b->arena, b->requirements, store(op));
 }
 
 static ct_values intern(const ct_node *draft) {
@@ -121,8 +128,6 @@ static ct_values intern(const ct_node *draft) {
     op = store(draft);
     map_put_bytes(b->arena, &b->nodes, b->key.at, size, op);
   }
-  if (b->node_count > GRAPH_MAX_OPS)
-    ct_fail(b, "the function has more than %d ops", GRAPH_MAX_OPS);
   return op->results;
 }
 
@@ -147,8 +152,10 @@ static ct_values add_primitive(ct_node *op) {
       return op->builder->mode.differentiate(op);
     op->body = NULL;
   }
-  if (op->op->no_results && ct_is_number(ct_operand(op, 0), true))
+  if (op->op == &ct_op_require) {
+    require(op);
     return CT_NONE;
+  }
   ct_value simpler = op->results.count == 1 ? fold(op) : NULL;
   return simpler ? only(simpler) : intern(op);
 }
@@ -180,6 +187,7 @@ ct_values ct_apply(const ct_node *draft) {
     return CT_NONE;
   op.attributes = attributes;
   op.results = CT_NONE;
+  op.result_capacity = 0;
   op.location = op.builder->location;
   return graph_run(op.builder, add, &op) ? op.results : CT_NONE;
 }

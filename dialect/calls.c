@@ -11,11 +11,17 @@ void index_functions(ct_builder *b) {
   }
 }
 
+// A verifier may meet a function that has not been verified itself.
+static bool has_signature(ir_op function) {
+  return ir_has(function, "function_type") &&
+         mlirTypeIsAFunction(mlirTypeAttrGetValue(ir_get(function, "function_type")));
+}
+
 ir_op find_function(ct_builder *b, const char *name) {
   if (!b->functions.count && !IR_NULL(b->module))
     index_functions(b);
   ir_op function = {map_get_bytes(&b->functions, name, strlen(name))};
-  if (IR_NULL(function) || !ir_has(function, "function_type"))
+  if (!has_signature(function))
     ct_fail(b, "the module has no function @%s", name);
   else if (IR_NULL(ir_body(function)))
     ct_fail(b, "@%s has no body", name);

@@ -124,8 +124,35 @@ void ct_module_destroy(ct_module *module) {
   free(module);
 }
 
+// Where a string or a comment that starts at `at` ends, or else `at`.
+static const char *skip_text(const char *at) {
+  if (at[0] == '/' && at[1] == '/')
+    return at + strcspn(at, "\r\n");
+  if (*at != '"')
+    return at;
+  for (at++; *at && *at != '"' && *at != '\n'; at++)
+    at += at[0] == '\\' && at[1];
+  return at;
+}
+
+// MLIR's parser recurses at each bracket, with no limit but the stack.
+static bool check_nesting(ct_context *context, const char *text, const char *name) {
+  enum { MAX_NESTING = 256 };
+  int depth = 0;
+  for (const char *at = text; *(at = skip_text(at)); at++) {
+    if (strchr("([{<", *at) && ++depth > MAX_NESTING)
+      return context_fail(context, CT_INVALID_PROGRAM, "%s: error: brackets nest more than %d deep",
+                          name, MAX_NESTING);
+    bool is_arrow = *at == '>' && at > text && at[-1] == '-';
+    depth -= depth && strchr(")]}>", *at) && !is_arrow;
+  }
+  return true;
+}
+
 static ct_module *parse(ct_context *context, const char *text, size_t size, const char *name) {
-  static const char byte_order_mark[] = "\xEF\xBB\xBF";
+  static const char byte_order_mark[] = "\xEF\xBB\xBF", bytecode_mark[] = "ML\xEFR";
+  if (strncmp(text, bytecode_mark, 4) != 0 && !check_nesting(context, text, name))
+    return NULL;
   size_t skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
   ir_op op = bridge_parse(context->mlir, mlirStringRefCreate(text + skipped, size - skipped), name);
   if (IR_NULL(op))

@@ -38,7 +38,7 @@ struct ct_builder {
   ir_op module;          // where callees are found
   MlirLocation location; // given to each new node
   graph_mode mode;
-  ct_body *body; // the innermost open one
+  ct_body *root, *body; // the function's, and the innermost open one
   value_list arguments;
   node_list requirements;
   const ct_op *blamed; // the outermost op being built
@@ -52,7 +52,7 @@ struct ct_builder {
   bool in_job;
 
   int node_count;
-  map nodes, functions;
+  map nodes, required, functions;
   LIST(uint64_t) key;
 };
 

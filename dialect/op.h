@@ -79,6 +79,7 @@ struct ct_node {
   const ct_value *notes; // extents that its shape function leaves for its other rules
   MlirLocation location;
   int order; // after every node that it reads
+  int result_capacity;
 };
 
 // Definitions

@@ -35,8 +35,8 @@ static bool check_count(const ct_node *op) {
   int least = (int)strlen(op->op->operands) - (repeats ? 2 : 0);
   if (op->operands.count == least || (repeats && op->operands.count > least))
     return true;
-  return ct_fail(op->builder, "takes %s%d operand%s, not %d", repeats ? "at least " : "", least,
-                 least == 1 ? "" : "s", op->operands.count);
+  return ct_fail(op->builder, "takes %s%s, not %d", repeats ? "at least " : "",
+                 text_counted(op->builder->arena, least, "operand"), op->operands.count);
 }
 
 bool graph_check_values(ct_builder *b, ct_values values, const char *what) {

@@ -130,6 +130,8 @@ static void read_op(ct_builder *b, map *values, ir_op op) {
     results = read_call(b, find_function(b, ir_get_text(op, "callee")), operands);
   else
     ct_fail(b, "%s: a ct function holds only ct ops and func.call", ir_name(op));
+  if (b->node_count > GRAPH_MAX_OPS)
+    ct_fail(b, "the function has more than %d ops", GRAPH_MAX_OPS);
   bind(b, values, ir_results(b->arena, op), results, "result");
 }
 

@@ -128,7 +128,10 @@ bool ct_result(ct_node *op, ct_dtype dtype, ct_values shape) {
     return false;
   x->weak = op->weak && dtype == op->dtype;
   x->is_extent = gives_extent(op, x);
-  op->results = ct_join(op->builder, op->results, CT_VALUES(x));
+  value_list results = {(ct_value *)op->results.items, op->results.count, op->result_capacity};
+  PUSH(op->builder->arena, results, x);
+  op->results = values_of(results);
+  op->result_capacity = results.capacity;
   return true;
 }
 
@@ -136,6 +139,7 @@ ct_value graph_argument(ct_builder *b, const ct_type *type) {
   // ct.dim folds to the extent that it finds. Here it finds none, so its node becomes the extent.
   ct_value x = variable(b, type->dtype, CT_NONE);
   ct_value *extents = ct_new_values(b, type->rank);
+  x->body = b->root;
   x->shape = (ct_values){type->rank, extents};
   for (int axis = 0; axis < type->rank; axis++) {
     int64_t extent = type->extents[axis];

@@ -146,7 +146,7 @@ ir_op write_function(ct_builder *b, ir_builder at, const char *name, ct_values r
   define(&w, values_of(b->arguments), ir_arguments(b->arena, inside.block));
   EACH (requirement, b->requirements)
     write_node(&w, &w.top, requirement);
-  body_list(b->body, results);
-  ir_return(&inside, write_body(&w, &inside, b->body));
+  body_list(b->root, results);
+  ir_return(&inside, write_body(&w, &inside, b->root));
   return function;
 }

@@ -7,8 +7,8 @@ static bool shape(ct_node *op) {
   ct_values extents = op->attributes[SHAPE].extents;
   ct_values kept = ct_without_axes(op->builder, extents, op->attributes[AXES].axes);
   if (kept.count != ct_rank(x))
-    return ct_fail(op->builder, "'axes' must list the %d new axes that take %s to rank %d",
-                   extents.count - ct_rank(x), ct_type_text(x), extents.count);
+    return ct_fail(op->builder, "'axes' must list the axes that %s lacks for rank %d",
+                   ct_type_text(x), extents.count);
   for (int axis = 0; axis < kept.count; axis++)
     ct_unify(ct_extent(x, axis), kept.items[axis], "cannot change an extent of {type} to {}",
              CT_VALUES(x, kept.items[axis]));

@@ -26,6 +26,9 @@ static bool shape(ct_node *op) {
                  CT_VALUES(first, part, ct_size(op->builder, joined)));
   }
   const ct_value *offsets = op->notes = offsets_of(op);
+  for (int i = 1; i <= op->operands.count; i++)
+    if (!offsets[i] || ct_static(offsets[i]) > CT_MAX_ELEMENTS)
+      return ct_fail(op->builder, "an extent may be at most 2^59");
   return ct_result(op, op->dtype, ct_with_item(first->shape, joined, offsets[op->operands.count]));
 }
 

@@ -44,9 +44,10 @@ static bool read_callee(ct_node *op) {
   if (IR_NULL(callee))
     return false;
   int count = ir_argument_count(ir_body(callee));
-  if (op->operands.count < count)
-    return ct_fail(b, "@%s takes %d arguments, not %d", op->attributes[CALLEE].text, count,
-                   op->operands.count);
+  bool has_seeds = op->op == &ct_op_jvp || op->op == &ct_op_vjp;
+  if (has_seeds ? op->operands.count < count : op->operands.count != count)
+    return ct_fail(b, "@%s takes %s, not %d", op->attributes[CALLEE].text,
+                   text_counted(b->arena, count, "argument"), op->operands.count);
   if (!check_wrt(op, count))
     return false;
   ct_ints wrt = derivative_wrt(op);
@@ -75,8 +76,9 @@ static bool check_seeds(const ct_node *op, ct_values values, const char *kind) {
   ct_builder *b = op->builder;
   ct_values seeds = derivative_seeds(op);
   if (seeds.count != values.count)
-    return ct_fail(b, "takes %d %ss after the arguments of @%s, not %d", values.count, kind,
-                   op->attributes[CALLEE].text, seeds.count);
+    return ct_fail(b, "takes %s after the arguments of @%s, not %d",
+                   text_counted(b->arena, values.count, kind), op->attributes[CALLEE].text,
+                   seeds.count);
   const char *message = text_format(b->arena, "%s {} must be {type}, and is {type}", kind);
   for (int i = 0; i < seeds.count; i++)
     ct_unify_types(values.items[i], seeds.items[i], message,
@@ -92,7 +94,7 @@ static bool results_like(ct_node *op, ct_values values) {
 }
 
 static bool shape_grad(ct_node *op) {
-  if (!read_callee(op) || !check_seeds(op, CT_NONE, "operand"))
+  if (!read_callee(op))
     return false;
   ct_value loss = ct_at(op->body->results, 0);
   if (!loss || ct_rank(loss) || !ct_is_float(loss->dtype))

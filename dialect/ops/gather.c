@@ -22,7 +22,8 @@ static bool check_follows(ct_node *op, ct_value index) {
   ct_ints *given = &op->attributes[FOLLOWS].ints;
   int count = ct_rank(x) - ct_axis_count(indexed);
   if (given->count >= 0 && given->count != count)
-    return ct_fail(b, "'follows' must list %d axes, not %d", count, given->count);
+    return ct_fail(b, "'follows' needs an item for each axis that is not indexed: %d, not %d",
+                   count, given->count);
   int64_t *follows = NEW(ct_arena(b), int64_t, count);
   for (int axis = 0, i = 0; axis < ct_rank(x); axis++) {
     if (ct_has_axis(indexed, axis))
@@ -44,7 +45,7 @@ static bool check_indices(ct_node *op) {
   ct_values indices = indices_of(op);
   ct_axes axes = op->attributes[AXES].axes;
   if (indices.count != ct_axis_count(axes))
-    return ct_fail(b, "needs a tensor of indices for each of its %d axes, and has %d",
+    return ct_fail(b, "needs a tensor of indices for each of its axes: %d, not %d",
                    ct_axis_count(axes), indices.count);
   ct_value index = indices.items[0];
   for (int i = 1; i < indices.count; i++)

@@ -64,8 +64,8 @@ static bool shape(ct_node *op) {
   int carries = scan_carry_count(op);
   ct_values yielded = op->body->results;
   if (yielded.count < carries || !yielded.count)
-    return ct_fail(b, "a step must yield at least %d value%s, and yields %d", carries ? carries : 1,
-                   carries > 1 ? "s" : "", yielded.count);
+    return ct_fail(b, "a step must yield at least %s, and yields %d",
+                   text_counted(b->arena, carries ? carries : 1, "value"), yielded.count);
   if (!check_length(op, carries))
     return false;
   for (int i = 0; i < yielded.count; i++) {

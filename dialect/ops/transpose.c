@@ -8,7 +8,7 @@ static bool shape(ct_node *op) {
   ct_ints *given = &op->attributes[AXES].ints;
   int rank = ct_rank(x);
   if (given->count >= 0 && given->count != rank)
-    return ct_fail(b, "needs %d axes for %s, not %d", rank, ct_type_text(x), given->count);
+    return ct_fail(b, "'axes' must list each axis of %s once", ct_type_text(x));
   int64_t *axes = NEW(ct_arena(b), int64_t, rank);
   ct_value *extents = ct_new_values(b, rank);
   ct_axes seen = 0;

@@ -94,7 +94,7 @@ static bool build(arena *a, void *data) {
   declare_seeds(r);
   r->results = derive(b, r->op, r->function->signature.name, r->wrt);
   if (!b->failed)
-    prune_loops(b->body, r->results);
+    prune_loops(b->root, r->results);
   return true;
 }
 

@@ -43,8 +43,8 @@ static ir_op lower_function(ct_builder *b, ir_builder at, const char *name, ct_v
   l.top = ir_before(b->arena, ir_definition(ir_index(&l.at, 0)));
   ir_share(&l.top);
   lower_prologue(&l);
-  body_list(b->body, results);
-  ir_return(&l.at, lower_body(&l, b->body));
+  body_list(b->root, results);
+  ir_return(&l.at, lower_body(&l, b->root));
   erase_unused(b->arena, ir_body(function));
   return function;
 }

@@ -21,7 +21,7 @@ const ct_pass ct_pass_expand = {
 };
 
 ir_op write_pruned(ct_builder *b, ir_builder at, const char *name, ct_values results) {
-  prune_loops(b->body, results);
+  prune_loops(b->root, results);
   return write_function(b, at, name, results);
 }
 

@@ -19,3 +19,7 @@ char *text_format(arena *a, const char *format, ...) {
   va_end(arguments);
   return text;
 }
+
+char *text_counted(arena *a, int count, const char *noun) {
+  return text_format(a, "%d %s%s", count, noun, count == 1 ? "" : "s");
+}

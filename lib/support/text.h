@@ -10,5 +10,7 @@
 
 PRINTF_LIKE(2) char *text_format(arena *a, const char *format, ...);
 char *text_vformat(arena *a, const char *format, va_list arguments);
+// "1 operand", "2 operands"
+char *text_counted(arena *a, int count, const char *noun);
 
 #endif
