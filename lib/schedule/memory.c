@@ -111,13 +111,15 @@ static void plan_scratch(planner *p, group g) {
 }
 
 static bool reads_own_position(const node *reader, const node *source) {
+  if (reader->kind != NODE_GENERIC)
+    return false;
   for (int axis = 0; axis < reader->rank; axis++)
     if (reader->loop_of_axis[axis] != axis)
       return false;
   EACH (input, reader->inputs)
     if (input.source == source && !mlirAffineMapIsIdentity(input.map))
       return false;
-  return reader->kind == NODE_GENERIC && !reader->reduced && reader->body == source->body;
+  return !reader->reduced && reader->body == source->body;
 }
 
 // Whether nothing can read an element of a carry after its next value has been written.

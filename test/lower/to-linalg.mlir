@@ -71,7 +71,7 @@ func.func @views(%x: !v, %fill: !s) -> tensor<16xf32> {
 // CHECK: ctl.guard {{.*}} site =
 // CHECK: arith.minsi
 // CHECK: arith.maxsi
-// CHECK: ctl.view {{.*}} affine_map<(d0)[s0] -> (s0)>
+// CHECK: ctl.view {{.*}}affine_map<(d0)[s0] -> (s0)>
 // CHECK: ctl.scatter {{.*}} {combine = "arith.addf", map = affine_map<(d0)[s0] -> (s0)>}
 func.func @indexing(%x: !v, %i: tensor<3xi32>) -> !v {
   %g = ct.take_along_axis %x, %i {axis = 0} : (!v, tensor<3xi32>) -> tensor<3xf32>
