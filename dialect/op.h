@@ -194,6 +194,8 @@ ct_value ct_squeeze_axes(ct_value x, ct_axes axes);
 ct_value ct_window_at(ct_value x, ct_values starts, ct_values shape);
 // The sum, which for bools is `any`.
 ct_value ct_total(ct_value x, ct_axes axes);
+// The same, in x's own dtype.
+ct_value ct_sum_in_dtype(ct_value x, ct_axes axes);
 // The product of operands whose axes have these labels, summed over those that the result lacks.
 ct_value ct_dot(ct_value x, ct_value y, ct_ints x_labels, ct_ints y_labels, ct_ints labels);
 

@@ -1,4 +1,7 @@
+#include "cotan/contract.h"
 #include "dialect/op.h"
+
+enum { TRANSPOSE_A, TRANSPOSE_B };
 
 // The labels of axes. A batch axis has its place in the result.
 enum { ROW = CT_MAX_RANK, COLUMN, INNER };
@@ -27,6 +30,17 @@ static ct_value label_batch(ct_value x, ct_values batch, labels *list) {
   return ct_squeeze_axes(x, stretched);
 }
 
+// A vector is left as it is.
+static void label_matrix(ct_value x, int64_t own, bool own_first, labels *list, labels *result) {
+  if (ct_rank(x) > 1 && own_first)
+    add_label(list, own);
+  add_label(list, INNER);
+  if (ct_rank(x) > 1 && !own_first)
+    add_label(list, own);
+  if (ct_rank(x) > 1)
+    add_label(result, own);
+}
+
 static ct_value expand(const ct_node *op) {
   ct_value x = ct_operand(op, 0), y = ct_operand(op, 1);
   if (!ct_rank(x) || !ct_rank(y)) {
@@ -39,16 +53,8 @@ static ct_value expand(const ct_node *op) {
   ct_value lhs = label_batch(x, batch, &left), rhs = label_batch(y, batch, &right);
   for (int axis = 0; axis < batch.count; axis++)
     add_label(&result, axis);
-  if (ct_rank(x) > 1) {
-    add_label(&left, ROW);
-    add_label(&result, ROW);
-  }
-  add_label(&left, INNER);
-  add_label(&right, INNER);
-  if (ct_rank(y) > 1) {
-    add_label(&right, COLUMN);
-    add_label(&result, COLUMN);
-  }
+  label_matrix(x, ROW, !op->attributes[TRANSPOSE_A].integer, &left, &result);
+  label_matrix(y, COLUMN, op->attributes[TRANSPOSE_B].integer, &right, &result);
   return ct_dot(lhs, rhs, (ct_ints){left.count, left.items}, (ct_ints){right.count, right.items},
                 (ct_ints){result.count, result.items});
 }
@@ -57,9 +63,15 @@ const ct_op ct_op_matmul = {
     .name = "matmul",
     .summary = "NumPy's x @ y: leading axes broadcast, and a vector is a row or a column.",
     .operands = "tt",
+    .attributes = {{"transpose_a", ATTRIBUTE_FLAG, .optional = true},
+                   {"transpose_b", ATTRIBUTE_FLAG, .optional = true}},
     .expand = expand,
 };
 
 ct_value ct_matmul(ct_value x, ct_value y) {
   return CT_PLAIN(matmul, x, y);
+}
+
+ct_value ct_matmul_transposed(ct_value x, ct_value y, bool transpose_a, bool transpose_b) {
+  return CT_APPLY(matmul, CT_VALUES(x, y), {.integer = transpose_a}, {.integer = transpose_b});
 }

@@ -157,3 +157,8 @@ ct_value ct_total(ct_value x, ct_axes axes) {
     return CT_APPLY(any, CT_VALUES(x), {.axes = axes});
   return CT_APPLY(sum, CT_VALUES(x), {.axes = axes});
 }
+
+ct_value ct_sum_in_dtype(ct_value x, ct_axes axes) {
+  ct_value sum = ct_total(x, axes);
+  return sum && sum->dtype != x->dtype ? ct_cast(sum, x->dtype) : sum;
+}

@@ -2,8 +2,9 @@
 #ifndef COTAN_H
 #define COTAN_H
 
-#include "cotan/build.h" // IWYU pragma: export
-#include "cotan/core.h"  // IWYU pragma: export
-#include "cotan/run.h"   // IWYU pragma: export
+#include "cotan/build.h"    // IWYU pragma: export
+#include "cotan/contract.h" // IWYU pragma: export
+#include "cotan/core.h"     // IWYU pragma: export
+#include "cotan/run.h"      // IWYU pragma: export
 
 #endif
