@@ -96,7 +96,7 @@ enum {
   CT_INTEGERS = 1 << CT_I32 | 1 << CT_I64,
   CT_FLOATS = 1 << CT_F32 | 1 << CT_F64,
   CT_NUMBERS = CT_INTEGERS | CT_FLOATS,
-  CT_MAX_ATTRIBUTES = 4,
+  CT_MAX_ATTRIBUTES = 8,
 };
 
 typedef struct {
@@ -188,6 +188,8 @@ ct_value ct_broadcast(ct_value x, ct_values shape, ct_axes axes);
 // As NumPy broadcasts.
 ct_value ct_broadcast_to(ct_value x, ct_values shape);
 ct_value ct_reshape_to(ct_value x, ct_values shape);
+// The same elements, stored in row-major order.
+ct_value ct_contiguous(ct_value x);
 // Drops axes of extent 1.
 ct_value ct_squeeze_axes(ct_value x, ct_axes axes);
 // The elements from `starts` on that fill `shape`.
@@ -236,6 +238,8 @@ ct_axes ct_repeated_axes(ct_value x);
 // `x` before any such broadcast.
 ct_value ct_unrepeated(ct_value x);
 ct_ints ct_transposed_axes(const ct_node *transpose);
+// The labels of a dot's operand. Those of its result are 0, 1, and so on.
+ct_ints ct_dot_labels(const ct_node *dot, int operand);
 // Whether `x` is a scalar constant.
 bool ct_known(ct_value x, ct_number *number);
 // Whether it is this constant. Zeros of either sign differ.

@@ -127,3 +127,7 @@ const ct_op ct_op_dot = {
 ct_value ct_dot(ct_value x, ct_value y, ct_ints x_labels, ct_ints y_labels, ct_ints labels) {
   return CT_APPLY(dot, CT_VALUES(x, y), {.ints = x_labels}, {.ints = y_labels}, {.ints = labels});
 }
+
+ct_ints ct_dot_labels(const ct_node *dot, int operand) {
+  return labels_of(dot, operand);
+}
