@@ -4,6 +4,7 @@
 //     for each block of k: pack that part of B, so that it is contiguous and in the L1 cache
 //       for each few rows: keep their part of C in registers, and broadcast A along k
 //
+// Short reduced loops besides k, such as a filter's taps, run inside both the packing and the rows.
 // Operands are read as any element is, so their views, transposes above all, cost no pass.
 #include "cpu/kernel.h"
 
@@ -13,7 +14,9 @@ typedef struct {
   contraction roles;
   lane_index *loops;
   int lanes;
-  bool adds; // C holds a partial sum before the first block
+  loop_set taps;
+  int tap_count; // their points
+  bool adds;     // C holds a partial sum before the first block
 
   // The present panel and block.
   sweep_step columns;
@@ -48,14 +51,44 @@ static ir_value in_panel(const product *p, ir_value step, ir_value column) {
   return ir_offset(b, ir_offset(b, p->packed, element, row), element, column);
 }
 
+// The loops of one block: the taps, then k.
+typedef struct {
+  step_list steps;
+  ir_value offset; // how many steps came before this one
+  ir_values carried;
+} block_step;
+
+static void open_step(const product *p, block_step *at, int loop, span along) {
+  ir_builder *b = p->k->b;
+  sweep_step step = sweep_open(b, sweep_by(b, along, 1), at->carried);
+  p->loops[loop] = step.index;
+  PUSH(b->arena, at->steps, step);
+  at->offset = ir_add(b, ir_mul(b, at->offset, along.count), step.offset);
+  at->carried = step.carried;
+}
+
+static block_step open_block(const product *p, ir_values carried) {
+  block_step at = {.offset = ir_i64(p->k->b, 0), .carried = carried};
+  EACH (loop, p->stage->loops)
+    if (p->taps & LOOP(loop))
+      open_step(p, &at, (int)loop, kernel_span(p->k, p->stage, (int)loop));
+  open_step(p, &at, p->roles.k, p->depth);
+  return at;
+}
+
+static ir_values close_block(const product *p, const block_step *at, ir_values carried) {
+  for (int i = at->steps.count - 1; i >= 0; i--)
+    carried = sweep_close(p->k->b, &at->steps.at[i], carried);
+  return carried;
+}
+
 static void pack_along_n(const product *p) {
   ir_builder *b = p->k->b;
-  sweep_step step = sweep_open(b, sweep_by(b, p->depth, 1), NO_VALUES);
-  p->loops[p->roles.k] = step.index;
+  block_step step = open_block(p, NO_VALUES);
   for (int v = 0; v < p->vectors; v++)
     ir_store(b, operand(p, p->roles.b, select_vector(p, v)),
              in_panel(p, step.offset, ir_i64(b, (int64_t)v * p->lanes)), IR_NONE);
-  sweep_close(b, &step, NO_VALUES);
+  close_block(p, &step, NO_VALUES);
 }
 
 // Interleaving row i with row i + lanes / 2, log2(lanes) times over, transposes a square.
@@ -114,8 +147,7 @@ static ir_values sum_block(const product *p, lane_index first_row, int rows) {
   ir_value *zeros = NEW(b->arena, ir_value, count);
   for (int i = 0; i < count; i++)
     zeros[i] = ir_zero(b, type);
-  sweep_step step = sweep_open(b, sweep_by(b, p->depth, 1), (ir_values){zeros, count});
-  p->loops[p->roles.k] = step.index;
+  block_step step = open_block(p, (ir_values){zeros, count});
   for (int v = 0; v < p->vectors; v++)
     right[v] =
         IR_NULL(p->packed)
@@ -127,7 +159,7 @@ static ir_values sum_block(const product *p, lane_index first_row, int rows) {
     for (int v = 0; v < p->vectors; v++, i++)
       sums[i] = multiply_add(p, left, right[v], step.carried.at[i]);
   }
-  return sweep_close(b, &step, (ir_values){sums, count});
+  return close_block(p, &step, (ir_values){sums, count});
 }
 
 static void emit_strip(const product *p, sweep rows) {
@@ -167,13 +199,28 @@ static void emit_block(product *p) {
 }
 
 static int block_length(const product *p, span depth) {
-  int64_t squares = PANEL_BYTES / (p->vectors * p->k->f->target->vector_bytes) / p->lanes;
-  int64_t needed = depth.most / p->lanes + (depth.most % p->lanes != 0);
+  int unit = p->tap_count > 1 ? 1 : p->lanes; // packing along k goes by squares
+  int64_t units =
+      PANEL_BYTES / (p->vectors * p->k->f->target->vector_bytes) / (unit * p->tap_count);
+  int64_t needed = depth.most / unit + (depth.most % unit != 0);
   if (depth.most < INT64_MAX && needed) { // blocks of one length
-    int64_t blocks = (needed + squares - 1) / squares;
-    squares = (needed + blocks - 1) / blocks;
+    int64_t blocks = (needed + units - 1) / units;
+    units = (needed + blocks - 1) / blocks;
   }
-  return (int)squares * p->lanes;
+  return (int)units * unit;
+}
+
+static void choose_taps(product *p) {
+  const node *n = p->stage->node;
+  p->tap_count = 1;
+  for (int d = n->loop_count - 1; d >= 0 && p->stage->vector != p->roles.k; d--) {
+    int64_t size = n->domain[d].size;
+    if (n->reduced & LOOP(d) && d != p->roles.k && size > 1 &&
+        size <= MAX_KERNEL_TAPS / p->tap_count) {
+      p->taps |= LOOP(d);
+      p->tap_count *= (int)size;
+    }
+  }
 }
 
 static void emit_panels(product *p) {
@@ -206,13 +253,14 @@ void emit_contraction(kernel *k, const stage *s, contraction roles) {
   product p = {k, s, roles, NEW(k->b->arena, lane_index, n->loop_count),
                stage_lanes(s, k->f->target)};
   set_point(k->b, n, node_unrolled(n), 0, p.loops);
-  p.adds = (n->reduced & ~node_unrolled(n)) != LOOP(roles.k);
+  choose_taps(&p);
+  loop_set inside = LOOP(roles.m) | LOOP(roles.n) | LOOP(roles.k) | p.taps;
+  p.adds = n->reduced & ~node_unrolled(n) & ~inside;
   if (p.adds) {
     buffer result = kernel_buffer(k, n);
     accumulator_clear(k, s, &result);
   }
-  step_list outer =
-      kernel_open_loops(k, s, ~(LOOP(roles.m) | LOOP(roles.n) | LOOP(roles.k)), p.loops);
+  step_list outer = kernel_open_loops(k, s, ~inside, p.loops);
   emit_panels(&p);
   sweep_close_all(k->b, outer);
 }

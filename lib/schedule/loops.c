@@ -22,7 +22,7 @@ static bool unroll(const node *n, int loop, loop_set *unrolled) {
   return true;
 }
 
-loop_set node_unrolled(const node *n) {
+static loop_set short_loops(const node *n) {
   if (n->along >= 0)
     return 0;
   loop_set unrolled = 0;
@@ -104,14 +104,24 @@ static bool sums_products(const node *n) {
 bool node_is_contraction(const node *n, contraction *roles) {
   if (!sums_products(n))
     return false;
-  loop_set unrolled = node_unrolled(n), uses[] = {loops_of_input(n, 0), loops_of_input(n, 1)};
-  loop_set inner = n->reduced & uses[0] & uses[1] & ~unrolled;
-  roles->n = last_output_loop(n, ~unrolled);
-  if (nominal_points(n, unrolled) > 1 || !inner || roles->n < 0)
+  loop_set brief = short_loops(n), uses[] = {loops_of_input(n, 0), loops_of_input(n, 1)};
+  loop_set inner = n->reduced & uses[0] & uses[1] & ~brief;
+  roles->n = last_output_loop(n, ~brief);
+  if (nominal_points(n, brief & ~n->reduced) > 1 || !inner || roles->n < 0)
     return false;
   roles->b = (uses[1] & LOOP(roles->n)) != 0;
   roles->a = !roles->b;
-  roles->m = last_output_loop(n, uses[roles->a] & ~uses[roles->b] & ~unrolled);
+  roles->m = last_output_loop(n, uses[roles->a] & ~uses[roles->b] & ~brief);
   roles->k = 63 - __builtin_clzll(inner);
   return roles->m >= 0 && !(uses[roles->a] & LOOP(roles->n));
+}
+
+loop_set node_unrolled(const node *n) {
+  contraction roles;
+  loop_set unrolled = short_loops(n);
+  // A micro-kernel has registers enough at work without copies of itself.
+  if (node_is_contraction(n, &roles))
+    for (int d = 0; d < n->loop_count; d++)
+      unrolled &= n->domain[d].size == 1 ? ALL_LOOPS : ~LOOP(d);
+  return unrolled;
 }

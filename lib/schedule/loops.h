@@ -11,7 +11,7 @@ double nominal_points(const node *n, loop_set loops);
 #define ALL_LOOPS (~(loop_set)0)
 
 // The loops that become straight-line code: those of extent 1, short reductions, and short
-// trailing axes.
+// trailing axes. A contraction has only the first kind.
 loop_set node_unrolled(const node *n);
 // Whether it is made from its inputs, and is not a name for memory that exists already.
 bool node_is_computed(const node *n);

@@ -60,6 +60,8 @@ enum {
   UNPACKED_ROWS = 48,
   // A packed panel stays in the L1 cache beside the rows that stream past it.
   PANEL_BYTES = 32768,
+  // Other reduced loops run inside a micro-kernel while they leave room in a panel for steps of k.
+  MAX_KERNEL_TAPS = 32,
   // A micro-kernel has an address register for each of its rows.
   MAX_KERNEL_ROWS = 8,
   // Handing work to a thread costs about a microsecond, so a task gets at least four.
