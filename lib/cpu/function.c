@@ -18,7 +18,15 @@ ir_value cpu_frame_field(cpu_function *f, int field) {
 // Scalars
 
 ir_value cpu_scalar(cpu_function *f, ir_value lowered) {
-  return ir_mapped(&f->scalars, lowered);
+  if (!map_get(&f->graph->sources, lowered.ptr))
+    return ir_mapped(&f->scalars, lowered);
+  // One that depends on data is computed where it is used, when that data is sure to be there.
+  ir_op op = ir_definition(lowered);
+  if (!ir_is(op, "tensor.extract"))
+    return cpu_apply(f, op, cpu_scalar_operands(f, op));
+  const node *source = graph_node(f->graph, ir_operand(op, 0));
+  return f->target ? ir_read(f->b, source->element, cpu_address(f, source->home), IR_NONE)
+                   : ir_load(f->b, source->element, cpu_address(f, source), IR_NONE);
 }
 
 ir_value cpu_extent(cpu_function *f, extent e) {
@@ -56,7 +64,8 @@ ir_values cpu_scalar_operands(cpu_function *f, ir_op op) {
 
 void cpu_emit_scalars(cpu_function *f, ir_block block) {
   IR_EACH_OP (op, block) {
-    if (ir_result_count(op) != 1 || ir_is_tensor(ir_type_of(ir_result(op, 0))))
+    if (ir_result_count(op) != 1 || ir_is_tensor(ir_type_of(ir_result(op, 0))) ||
+        map_get(&f->graph->sources, ir_result(op, 0).ptr))
       continue;
     ir_value value = ir_is(op, "tensor.dim") ? argument_extent(f, op)
                                              : cpu_apply(f, op, cpu_scalar_operands(f, op));
@@ -69,11 +78,10 @@ void cpu_emit_scalars(cpu_function *f, ir_block block) {
 static void call_fail(cpu_function *f, ir_op check, int64_t site, ir_value lane,
                       ir_values details) {
   ir_builder *b = f->b;
-  ir_type i64 = ir_int_type(b, 64);
-  ir_value cells = ir_stack(b, details.count);
+  ir_value *numbers = NEW(b->arena, ir_value, details.count);
   EACH (detail, details)
-    ir_store(b, ir_resize(b, ir_lane(b, detail, lane), i64),
-             ir_offset(b, cells, i64, ir_i64(b, detail_at)), IR_NONE);
+    numbers[detail_at] = ir_resize(b, ir_lane(b, detail, lane), ir_int_type(b, 64));
+  ir_value cells = ir_stack_of(b, (ir_values){numbers, details.count});
   const char *place = ir_location_text(b->arena, mlirOperationGetLocation(check));
   ir_call(b, cpu_frame_field(f, FRAME_FAIL),
           IR_VALUES(f->frame, ir_i64(b, site), ir_global_text(b, cpu_symbol(f, "place"), place),
@@ -96,23 +104,6 @@ void cpu_report(cpu_function *f, ir_op check, ir_value failed, ir_values details
   // A ctl.require has no site. Symbols are numbered in program order, so the first of them wins.
   call_fail(f, check, ir_get_int(check, "site", f->symbols), lane, details);
   ir_end(b, (ir_values){0});
-}
-
-// Sorting
-
-static ir_value key_count(cpu_function *f, const node *n) {
-  return cpu_extent(f, n->inputs.at[0].source->shape[n->along]);
-}
-
-void cpu_sort_row(cpu_function *f, const node *n, ir_value keys, ir_value order, ir_value scratch) {
-  ir_value key_bytes = ir_i64(f->b, ir_bytes(n->inputs.at[0].source->element));
-  ir_call(f->b, cpu_frame_field(f, FRAME_SORT),
-          IR_VALUES(keys, key_bytes, key_count(f, n), order, cpu_extent(f, n->shape[n->along]),
-                    scratch));
-}
-
-ir_value cpu_sort_scratch(cpu_function *f, const node *n) {
-  return cpu_size_product(f, ir_i64(f->b, SORT_SCRATCH_BYTES), key_count(f, n));
 }
 
 // Memory

@@ -34,11 +34,6 @@ ir_value cpu_extent(cpu_function *f, extent e);
 // Reports the error of a ctl.guard or ctl.require if any lane has `failed`.
 void cpu_report(cpu_function *f, ir_op check, ir_value failed, ir_values details);
 
-// Has the runtime sort one row for a ctl.sort, with scratch of the size that cpu_sort_scratch
-// gives.
-void cpu_sort_row(cpu_function *f, const node *n, ir_value keys, ir_value order, ir_value scratch);
-ir_value cpu_sort_scratch(cpu_function *f, const node *n);
-
 // Arithmetic on sizes, which sticks at a value that no allocator grants.
 ir_value cpu_size_product(cpu_function *f, ir_value size, ir_value factor);
 ir_value cpu_size_of(cpu_function *f, const node *n);

@@ -111,5 +111,4 @@ void emit_group(cpu_function *f, group g, ir_value scratch) {
   EACH (s, g.stages)
     if (stage_spans_tiles(s))
       accumulator_finish(&k, s, tasks, spacing);
-  ir_fence(b);
 }

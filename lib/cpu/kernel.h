@@ -3,6 +3,7 @@
 #define COTAN_CPU_KERNEL_H
 
 #include "cpu/buffer.h"
+#include "cpu/control.h"
 #include "cpu/emit.h"
 #include "cpu/sweep.h"
 

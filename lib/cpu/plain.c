@@ -1,5 +1,6 @@
 // The oracle: one nest of scalar loops and one buffer for each op, with sums kept in f64. It shares
 // no decision and no index arithmetic with the scheduled path, so each checks the other.
+#include "cpu/control.h"
 #include "cpu/emit.h"
 
 #include <string.h>
@@ -126,7 +127,7 @@ static void copy(cpu_function *f, ir_value to, const node *from) {
 static void emit_scatter(cpu_function *f, const node *n) {
   const node *destination = n->inputs.at[0].source;
   // Copying a loop's stack at every step would take quadratic time.
-  if (destination->users.count == 1 && destination->body == n->body &&
+  if (node_heir(destination) == n &&
       (destination->kind == NODE_CARRY || destination->kind == NODE_SCATTER))
     cpu_set_address(f, n, cpu_address(f, destination));
   else
@@ -170,9 +171,8 @@ static void emit_loop(cpu_function *f, const node *loop) {
   const graph_body *body = loop->inner;
   EACH (carry, body->arguments)
     copy(f, allocate(f, carry), loop->inputs.at[carry_at].source);
-  ir_value *step = open_loops(f, 1, &(extent){IR_DYNAMIC, ir_operand(loop->op, 1)});
-  ir_map(b->arena, &f->scalars, ir_argument(body->block, 0), *step);
-  cpu_emit_scalars(f, body->block);
+  cpu_open_loop(f, loop, (ir_values){0},
+                body->arguments.count ? cpu_address(f, body->arguments.at[0]) : IR_NONE);
   emit_nodes(f, body);
 
   // One carry's next value may be another's present one, so all are set aside before any is set.
@@ -185,7 +185,24 @@ static void emit_loop(cpu_function *f, const node *loop) {
   EACH (carry, body->arguments)
     if (!IR_NULL(aside[carry_at]))
       ir_copy_bytes(b, cpu_address(f, carry), aside[carry_at], cpu_size_of(f, carry));
-  close_blocks(f, 1);
+  cpu_close_loop(f, (ir_values){0});
+  EACH (outcome, loop->outcomes)
+    cpu_set_address(f, outcome, cpu_address(f, body->arguments.at[outcome_at]));
+}
+
+static void emit_side(void *f, const graph_body *side) {
+  emit_nodes(f, side);
+  EACH (outcome, side->owner->outcomes)
+    copy(f, cpu_address(f, outcome), side->end->inputs.at[outcome_at].source);
+}
+
+static void emit_call(cpu_function *f, const node *call) {
+  LIST(ir_value) addresses = {0};
+  EACH (input, call->inputs)
+    PUSH(f->b->arena, addresses, cpu_address(f, input.source));
+  EACH (outcome, call->outcomes)
+    PUSH(f->b->arena, addresses, allocate(f, outcome));
+  cpu_call_host(f, call, (ir_values){addresses.at, addresses.count});
 }
 
 static void emit_node(cpu_function *f, const node *n) {
@@ -221,11 +238,14 @@ static void emit_node(cpu_function *f, const node *n) {
   case NODE_LOOP:
     emit_loop(f, n);
     break;
-  case NODE_OUTCOME: {
-    const node *carry = n->inputs.at[0].source->inner->arguments.at[ir_position(n->value)];
-    cpu_set_address(f, n, cpu_address(f, carry));
+  case NODE_BRANCH:
+    EACH (outcome, n->outcomes)
+      allocate(f, outcome);
+    cpu_branch(f, n, emit_side, f);
     break;
-  }
+  case NODE_CALL:
+    emit_call(f, n);
+    break;
   default:
     break;
   }

@@ -153,17 +153,42 @@ ir_block ir_for(ir_builder *b, ir_value from, ir_value to, ir_value step, ir_val
 
 void ir_if(ir_builder *b, ir_value condition) {
   ir_op op = IR_CREATE(b, "scf.if", IR_VALUES(condition), .regions = 2);
-  enter(b, ir_add_block(op, 0, (ir_types){0}), false);
+  enter(b, ir_add_block(op, 0, (ir_types){0}), true);
 }
 
-ir_op ir_end(ir_builder *b, ir_values yielded) {
-  IR_CREATE(b, "scf.yield", yielded);
+static ir_op end_with(ir_builder *b, const char *terminator, ir_values operands) {
+  IR_CREATE(b, terminator, operands);
   ir_op op = mlirBlockGetParentOperation(b->block);
   b->block = mlirOperationGetBlock(op);
   b->before = ir_next(op);
   if (b->sharing)
     b->sharing->scopes.count--;
   return op;
+}
+
+ir_op ir_end(ir_builder *b, ir_values yielded) {
+  return end_with(b, "scf.yield", yielded);
+}
+
+void ir_else(ir_builder *b) {
+  enter(b, ir_add_block(ir_end(b, (ir_values){0}), 1, (ir_types){0}), true);
+}
+
+ir_block ir_while(ir_builder *b, ir_values carried) {
+  ir_types types = ir_types_of(b->arena, carried);
+  enter(b, ir_add_block(IR_CREATE(b, "scf.while", carried, types, .regions = 2), 0, types), true);
+  return b->block;
+}
+
+ir_block ir_do(ir_builder *b, ir_value condition) {
+  ir_values carried = ir_arguments(b->arena, b->block);
+  LIST(ir_value) operands = {0};
+  PUSH(b->arena, operands, condition);
+  EACH (value, carried)
+    PUSH(b->arena, operands, value);
+  ir_op loop = end_with(b, "scf.condition", (ir_values){operands.at, operands.count});
+  enter(b, ir_add_block(loop, 1, ir_types_of(b->arena, carried)), true);
+  return b->block;
 }
 
 void ir_enter(ir_builder *b, ir_block block) {

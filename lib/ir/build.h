@@ -62,8 +62,13 @@ ir_op ir_clone(ir_builder *b, ir_op op, map *values);
 
 // scf.for. The block's arguments are the index, then the carried values.
 ir_block ir_for(ir_builder *b, ir_value from, ir_value to, ir_value step, ir_values carried);
-// scf.if with no results and no else. Nothing is hoisted out of it.
+// scf.if with no results.
 void ir_if(ir_builder *b, ir_value condition);
+void ir_else(ir_builder *b);
+// scf.while. The builder goes into its test, whose arguments are the carried values; ir_do ends
+// that and goes into the body, which has the same arguments.
+ir_block ir_while(ir_builder *b, ir_values carried);
+ir_block ir_do(ir_builder *b, ir_value condition);
 // Ends the block that the builder is in with scf.yield, and returns its op.
 ir_op ir_end(ir_builder *b, ir_values yielded);
 

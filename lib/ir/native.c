@@ -88,11 +88,15 @@ static ir_op enclosing(ir_block block, const char *name) {
   return op;
 }
 
-ir_value ir_stack(ir_builder *b, int count) {
+ir_value ir_stack_of(ir_builder *b, ir_values values) {
   ir_builder entry = ir_at_start(b->arena, ir_body(enclosing(b->block, "llvm.func")));
-  return IR_PURE(&entry, "llvm.alloca", IR_VALUES(ir_i64(&entry, count)),
-                 IR_TYPES(ir_pointer_type(b)),
-                 .attrs = {{"elem_type", mlirTypeAttrGet(ir_int_type(b, 64))}});
+  ir_type cell = ir_int_type(b, 64);
+  ir_value cells =
+      IR_PURE(&entry, "llvm.alloca", IR_VALUES(ir_i64(&entry, values.count)),
+              IR_TYPES(ir_pointer_type(b)), .attrs = {{"elem_type", mlirTypeAttrGet(cell)}});
+  EACH (value, values)
+    ir_store(b, value, ir_offset(b, cells, cell, ir_i64(b, value_at)), IR_NONE);
+  return cells;
 }
 
 static ir_builder at_module_end(const ir_builder *b) {
@@ -193,8 +197,5 @@ static void capture_in(closure *c, ir_block block) {
 ir_value ir_capture(ir_builder *b, ir_block body) {
   closure c = {ir_at_start(b->arena, body), mlirBlockGetParentOperation(body)};
   capture_in(&c, body);
-  ir_value cells = ir_stack(b, c.captured.count);
-  for (int i = 0; i < c.captured.count; i++)
-    ir_store(b, c.captured.at[i], ir_offset(b, cells, ir_int_type(b, 64), ir_i64(b, i)), IR_NONE);
-  return cells;
+  return ir_stack_of(b, (ir_values){c.captured.at, c.captured.count});
 }

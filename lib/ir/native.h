@@ -21,8 +21,8 @@ ir_value ir_read(ir_builder *b, ir_type type, ir_value address, ir_value mask);
 ir_value ir_read_item(ir_builder *b, ir_type type, ir_value array, int64_t i);
 void ir_copy_bytes(ir_builder *b, ir_value to, ir_value from, ir_value bytes);
 
-// Room for `count` items of 8 bytes, in the frame of the function that the builder is in.
-ir_value ir_stack(ir_builder *b, int count);
+// An array of these values, 8 bytes apart, in the frame of the function that the builder is in.
+ir_value ir_stack_of(ir_builder *b, ir_values values);
 // Adds a constant to the module, and gives its address: a dense tensor, or a C string.
 ir_value ir_global(ir_builder *b, const char *name, ir_attr dense);
 ir_value ir_global_text(ir_builder *b, const char *name, const char *text);

@@ -34,9 +34,12 @@ struct call_frame {
   void (*fail)(call_frame *frame, int64_t site, const char *place, const char *message,
                const int64_t *details);
   sort_function *sort;
+  // Calls the host's function of this name, on the caller's thread. The buffers are its operands,
+  // then its results, and `extents` holds every extent of each.
+  void (*call)(call_frame *frame, const char *name, void *const *buffers, const int64_t *extents);
 };
 
-enum { FRAME_BUFFERS, FRAME_EXTENTS, FRAME_WORKSPACE, FRAME_PARALLEL, FRAME_FAIL, FRAME_SORT };
+enum { FRAME_BUFFERS, FRAME_EXTENTS, FRAME_WORKSPACE, FRAME_PARALLEL, FRAME_FAIL, FRAME_SORT, FRAME_CALL };
 
 // Checks the arguments' extents, writes every extent of every result, and returns the workspace's
 // size in bytes, which is INT64_MAX when too large to count. It uses only `extents` and `fail`.

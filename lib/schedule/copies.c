@@ -24,20 +24,34 @@ static bool is_read_only(const node *n) {
   return n->kind == NODE_ARGUMENT || n->kind == NODE_CONSTANT;
 }
 
-static bool may_overwrite(const node *writer, const node *n) {
-  while (n->users.count == 1 && n->body == writer->body && !is_read_only(n)) {
-    if (n->kind != NODE_RESHAPE)
-      return true;
-    n = n->inputs.at[0].source;
+// The other users then have to be stored before the heir runs, which must cost less than a copy.
+static bool others_can_go_first(const node *n) {
+  double elements = 0;
+  for (int i = 1; i < n->users.count; i++) {
+    const node *user = n->users.at[i];
+    if (user->kind == NODE_RESHAPE || !n->rank)
+      return false;
+    if (node_is_pointwise(user))
+      elements += nominal_elements(user);
   }
-  return false;
+  return elements <= nominal_elements(n);
+}
+
+static bool may_overwrite(const node *writer, const node *n) {
+  if (node_heir(n) != writer || !others_can_go_first(n))
+    return false;
+  while (n->kind == NODE_RESHAPE) {
+    n = n->inputs.at[0].source;
+    if (n->users.count > 1 || n->body != writer->body)
+      return false;
+  }
+  return !is_read_only(n);
 }
 
 static void copy_overwritten(graph *g, const node *n) {
-  int overwritten = n->kind == NODE_LOOP ? n->inputs.count : n->kind == NODE_SCATTER;
-  for (int i = 0; i < overwritten; i++)
-    if (!may_overwrite(n, n->inputs.at[i].source))
-      copy_input(g, n, i);
+  EACH (input, n->inputs)
+    if (node_overwrites(n, input_at) && !may_overwrite(n, input.source))
+      copy_input(g, n, input_at);
 }
 
 static void copy_results(graph *g, const node *end) {

@@ -4,10 +4,10 @@
 static void shape_groups(arena *a, const graph_body *body, const target *t) {
   group_list groups = groups_of(a, body);
   EACH (g, groups) {
-    const graph_body *inner = g.stages.at[0]->node->inner;
-    if (inner) {
+    const node *first = g.stages.at[0]->node;
+    for (const graph_body *inner = first->inner; inner; inner = inner->other)
       shape_groups(a, inner, t);
-    } else {
+    if (!node_is_control(first)) {
       schedule_tiles(a, g, t);
       schedule_nests(a, g);
     }

@@ -142,8 +142,8 @@ static void number_from(fusion *f, cluster *root) {
     EACH (s, c->stages)
       s->group = f->groups;
     f->groups++;
-    if (c->stages.at[0]->node->inner)
-      fuse_body(f, c->stages.at[0]->node->inner);
+    for (const graph_body *inner = c->stages.at[0]->node->inner; inner; inner = inner->other)
+      fuse_body(f, inner);
   }
 }
 

@@ -14,6 +14,13 @@ double nominal_points(const node *n, loop_set loops) {
   return points;
 }
 
+double nominal_elements(const node *n) {
+  double elements = 1;
+  for (int axis = 0; axis < n->rank; axis++)
+    elements *= nominal(n->shape[axis]);
+  return elements;
+}
+
 static bool unroll(const node *n, int loop, loop_set *unrolled) {
   int64_t size = n->domain[loop].size;
   if (size < 1 || size > SMALL_EXTENT || nominal_points(n, *unrolled | LOOP(loop)) > MAX_UNROLLED)
@@ -47,10 +54,14 @@ bool node_is_pointwise(const node *n) {
 }
 
 bool node_is_pinned(const node *n) {
-  EACH (user, n->users)
-    if (user->kind == NODE_RESHAPE || user->kind == NODE_LOOP || user->kind == NODE_END ||
-        user->kind == NODE_SORT || (user->kind == NODE_SCATTER && user->inputs.at[0].source == n))
+  EACH (user, n->users) {
+    if (!node_is_computed(user) || user->kind == NODE_SORT ||
+        (user->kind == NODE_SCATTER && user->inputs.at[0].source == n))
       return true;
+    EACH (source, user->needs)
+      if (source == n)
+        return true;
+  }
   return n->kind == NODE_SCATTER || n->kind == NODE_SORT || !node_is_computed(n);
 }
 

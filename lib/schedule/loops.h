@@ -8,6 +8,7 @@
 // Sizes to decide by, with `?` as NOMINAL_EXTENT.
 double nominal(extent e);
 double nominal_points(const node *n, loop_set loops);
+double nominal_elements(const node *n);
 #define ALL_LOOPS (~(loop_set)0)
 
 // The loops that become straight-line code: those of extent 1, short reductions, and short

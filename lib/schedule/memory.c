@@ -35,9 +35,7 @@ static int assign_slots(arena *a, life_list lives) {
   if (lives.count)
     qsort((void *)lives.at, (size_t)lives.count, sizeof(life *), by_birth);
   EACH (l, lives) {
-    double bytes = ir_bytes(l->node->element), nearest = INFINITY;
-    for (int axis = 0; axis < l->node->rank; axis++)
-      bytes *= nominal(l->node->shape[axis]);
+    double bytes = ir_bytes(l->node->element) * nominal_elements(l->node), nearest = INFINITY;
     l->slot = slots.count;
     EACH (s, slots)
       if (s.last < l->first && fabs(s.bytes - bytes) < nearest) {
@@ -64,20 +62,21 @@ static void record(const life *l, const char *name) {
 
 static int last_group(const stage *s) {
   int last = s->group;
-  if (s->node->inner)
-    EACH (n, s->node->inner->nodes)
-      if (n->stage && last_group(n->stage) > last)
-        last = last_group(n->stage);
+  for (const graph_body *inner = s->node->inner; inner; inner = inner->other)
+    EACH (n, inner->nodes) {
+      int within = n->stage ? last_group(n->stage) : 0;
+      last = within > last ? within : last;
+    }
   return last;
 }
 
 // A tensor that is used in a loop lives through all of that loop.
-static void touch(planner *p, const node *n, const stage *s) {
+static void touch(planner *p, const node *n, stage *s) {
   const node *home = n->home;
-  if (map_get(&p->provided, home) || (!home->stage && home->kind != NODE_EMPTY))
+  if (map_get(&p->provided, home) ||
+      (!home->stage && home->kind != NODE_EMPTY && home->kind != NODE_OUTCOME))
     return;
-  while (s->node->body != home->body)
-    s = s->node->body->loop->stage;
+  s = stage_within(s, home->body);
   life *l = map_get(&p->life_of, home);
   if (!l) {
     l = add_life(p->arena, &p->lives, home, s->group, s->group);
@@ -130,37 +129,45 @@ static bool updates_in_place(const node *carry, const node *next) {
   return n == next || next->home == carry;
 }
 
+static void plan_body(planner *p, const graph_body *body);
+
+static void plan_control(planner *p, stage *s) {
+  EACH (outcome, s->node->outcomes)
+    touch(p, outcome, s);
+  for (const graph_body *inner = s->node->inner; inner; inner = inner->other) {
+    EACH (carry, inner->arguments)
+      if (!updates_in_place(carry, inner->end->inputs.at[carry_at].source))
+        map_put(p->arena, &p->life_of, carry,
+                add_life(p->arena, &p->lives, carry, s->group, last_group(s)));
+    plan_body(p, inner);
+  }
+}
+
 static void plan_body(planner *p, const graph_body *body) {
   EACH (result, body->end->inputs)
     map_put(p->arena, &p->provided, result.source->home, body);
   group_list groups = groups_of(p->arena, body);
   EACH (g, groups) {
-    const graph_body *inner = g.stages.at[0]->node->inner;
     plan_scratch(p, g);
     EACH (s, g.stages) {
-      if (!inner)
-        touch(p, s->node, s);
       EACH (read, s->reads)
         touch(p, read.source, s);
+      if (node_is_control(s->node))
+        plan_control(p, s);
+      else
+        touch(p, s->node, s);
     }
-    if (!inner)
-      continue;
-    EACH (carry, inner->arguments)
-      if (!updates_in_place(carry, inner->end->inputs.at[carry_at].source))
-        map_put(p->arena, &p->life_of, carry,
-                add_life(p->arena, &p->lives, carry, g.id, last_group(g.stages.at[0])));
-    plan_body(p, inner);
   }
 }
 
-static void record_spares(const planner *p, const node *loop) {
-  int_list spares = {0};
-  EACH (carry, loop->inner->arguments) {
-    const life *l = map_get(&p->life_of, carry);
-    PUSH(p->arena, spares, l ? l->slot : -1);
+static void record_control(const planner *p, const node *n) {
+  int_list slots = {0};
+  EACH (tensor, n->kind == NODE_LOOP ? n->inner->arguments : n->outcomes) {
+    const life *l = map_get(&p->life_of, tensor);
+    PUSH(p->arena, slots, l ? l->slot : -1);
   }
-  ir_set(loop->op, PLAN_SPARES,
-         ir_ints_attr(p->arena, mlirOperationGetContext(loop->op), spares.count, spares.at));
+  ir_set(n->op, n->kind == NODE_LOOP ? PLAN_SPARES : PLAN_OUTCOMES,
+         ir_ints_attr(p->arena, mlirOperationGetContext(n->op), slots.count, slots.at));
 }
 
 static bool plan(arena *a, ir_op function) {
@@ -175,11 +182,11 @@ static bool plan(arena *a, ir_op function) {
   int slots = assign_slots(a, p.lives);
   ir_set(function, PLAN_SLOTS, ir_int_attr(mlirOperationGetContext(function), slots));
   EACH (l, p.lives)
-    if (l->node->kind != NODE_CARRY)
+    if (l->node->kind != NODE_CARRY && l->node->kind != NODE_OUTCOME)
       record(l, PLAN_SLOT);
   EACH (n, g->nodes)
-    if (n->inner)
-      record_spares(&p, n);
+    if (node_is_control(n))
+      record_control(&p, n);
   return true;
 }
 

@@ -4,8 +4,7 @@
 
 static bool stands_alone(const stage *s) {
   contraction c;
-  return s->node->kind == NODE_SCATTER || s->node->along >= 0 || s->node->inner ||
-         node_is_contraction(s->node, &c);
+  return s->node->kind == NODE_SCATTER || s->node->along >= 0 || node_is_contraction(s->node, &c);
 }
 
 static bool has_same_loops(const stage *x, const stage *y) {

@@ -17,7 +17,7 @@ void schedule_record(const graph *g, const target *t) {
     if (!s)
       continue;
     set_int(n->op, "ct.group", s->group);
-    if (n->inner)
+    if (node_is_control(n))
       continue;
     set_int(n->op, "ct.nest", s->nest);
     set_int(n->op, "ct.cost", s->cost);
@@ -60,7 +60,7 @@ static bool fits(const stage *s) {
 bool schedule_restore(graph *g, target *t) {
   t->threads = (int)ir_get_int(g->function, "ct.threads", 1);
   EACH (n, g->nodes) {
-    if (!node_is_computed(n) && !n->inner)
+    if (!node_is_computed(n) && !node_is_control(n))
       continue;
     if (!ir_has(n->op, "ct.group")) {
       if (node_must_be_stored(n))

@@ -16,6 +16,8 @@ extern const ct_pass ct_pass_plan_memory;
 #define PLAN_SCRATCH "ct.scratch"
 // On a loop, for each carry: the slot that takes turns with it, or -1 if it is updated in place.
 #define PLAN_SPARES "ct.spares"
+// On a branch or call, for each result: its slot, or -1 if the memory comes from elsewhere.
+#define PLAN_OUTCOMES "ct.outcomes"
 // On a function: how many slots the workspace has.
 #define PLAN_SLOTS "ct.slots"
 

@@ -38,6 +38,12 @@ bool stage_spans_tiles(const stage *s) {
   return false;
 }
 
+stage *stage_within(stage *s, const graph_body *body) {
+  while (s->node->body != body)
+    s = s->node->body->owner->stage;
+  return s;
+}
+
 stage_list stages_of(arena *a, const graph_body *body) {
   stage_list stages = {0};
   EACH (n, body->nodes)

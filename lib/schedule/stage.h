@@ -35,14 +35,14 @@ typedef struct {
   int64_t at;
 } stage_break;
 
-// A read of one stage by another of the same body.
+// A stage that must run after another of the same body, usually because it reads it.
 typedef struct {
   stage *producer, *reader;
   int aligned; // over this many leading loops, each iteration reads only what its twin wrote
 } stage_link;
 
 struct stage {
-  node *node; // a loop is a stage too, with a group of its own
+  node *node; // a loop, branch or call is a stage too, with a group of its own
 
   // Decisions, which the IR records.
   int group, nest;
@@ -69,6 +69,8 @@ double stage_total_cost(const stage *s, const target *t);
 int stage_lanes(const stage *s, const target *t);
 // Whether a tiled loop is reduced, so that no tile has a finished element.
 bool stage_spans_tiles(const stage *s);
+// The stage itself if it is in this body, else the loop or branch there that holds it.
+stage *stage_within(stage *s, const graph_body *body);
 stage_list stages_of(arena *a, const graph_body *body);
 
 typedef struct {

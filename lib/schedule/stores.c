@@ -49,13 +49,20 @@ static bool has_guard(const node *n) {
 static bool is_read_repeatedly(const node *n) {
   EACH (user, n->users)
     if (user->body != n->body ||
-        nominal_points(user, ALL_LOOPS) > SMALL_EXTENT * nominal_points(n, ~n->reduced))
+        nominal_points(user, ALL_LOOPS) > SMALL_EXTENT * nominal_elements(n))
+      return true;
+  return false;
+}
+
+static bool reads_what_is_overwritten(const node *n) {
+  EACH (input, n->inputs)
+    if (node_heir(input.source))
       return true;
   return false;
 }
 
 bool node_must_be_stored(const node *n) {
-  return !node_is_pointwise(n) || node_is_pinned(n) || has_guard(n);
+  return !node_is_pointwise(n) || node_is_pinned(n) || has_guard(n) || reads_what_is_overwritten(n);
 }
 
 static bool is_worth_storing(const node *n, effort e) {
@@ -110,7 +117,7 @@ static void order_scatter(arena *a, stage *s, loop_set loops) {
 // Tiling a reduced loop gives each task a copy of the whole output to accumulate in.
 static bool may_tile(const node *n, int loop, const target *t) {
   return !(n->reduced & LOOP(loop)) ||
-         nominal_points(n, ~n->reduced) * sizeof(double) <= SMALL_ACCUMULATOR_BYTES ||
+         nominal_elements(n) * sizeof(double) <= SMALL_ACCUMULATOR_BYTES ||
          nominal(n->domain[loop]) >= TERMS_PER_ACCUMULATOR * t->threads;
 }
 
@@ -142,7 +149,7 @@ void schedule_stores(graph *g, const target *t) {
   effort *efforts = NEW(g->arena, effort, g->body->end->id + 1);
   EACH (n, g->nodes) {
     efforts[n->id] = (effort){0, 1, 1};
-    if (n->kind == NODE_LOOP)
+    if (node_is_control(n))
       stage_add(g->arena, n);
     if (!node_is_computed(n))
       continue;

@@ -98,6 +98,11 @@ static void note_breaks(tracer *t, place p, extent e) {
   PUSH(t->arena, t->stage->all_breaks, (stage_break){loop, enters + e.size});
 }
 
+static void read_needs(tracer *t, const node *n) {
+  EACH (source, n->needs)
+    PUSH(t->arena, t->stage->reads, (stage_read){source, t->input, NEW(t->arena, place, 0)});
+}
+
 static void trace_input(tracer *t, const node *n, int i, const place *loops) {
   node_input input = n->inputs.at[i];
   const node *source = input.source;
@@ -118,6 +123,7 @@ static void trace_input(tracer *t, const node *n, int i, const place *loops) {
     inner[source->loop_of_axis[axis]] = at[axis];
   for (int k = 0; k < source->inputs.count; k++)
     trace_input(t, source, k, inner);
+  read_needs(t, source);
 }
 
 static int aligned_loops(const stage *producer, const stage *reader, const place *at) {
@@ -133,35 +139,61 @@ static int aligned_loops(const stage *producer, const stage *reader, const place
   return i;
 }
 
+static void add_link(arena *a, stage_link link) {
+  PUSH(a, link.producer->readers, link);
+  PUSH(a, link.reader->producers, link);
+}
+
 static void link_read(arena *a, stage *reader, stage_read read) {
   const node *source = read.source;
   while (source->kind == NODE_RESHAPE || source->kind == NODE_OUTCOME)
     source = source->inputs.at[0].source;
   if (!source->stage)
     return;
-  stage_link link = {source->stage, reader};
-  if (read.at && source == read.source && source->body == reader->node->body)
+  stage_link link = {source->stage, stage_within(reader, source->body)};
+  if (read.at && source == read.source && link.reader == reader)
     link.aligned = aligned_loops(source->stage, reader, read.at);
-  while (link.reader->node->body != source->body)
-    link.reader = link.reader->node->body->loop->stage;
-  PUSH(a, link.producer->readers, link);
-  PUSH(a, link.reader->producers, link);
+  add_link(a, link);
+}
+
+// A tensor's other users run before the one that overwrites it.
+static void link_heir(arena *a, const node *n) {
+  const node *heir = node_heir(n);
+  for (int i = 1; heir && i < n->users.count; i++)
+    add_link(a, (stage_link){stage_within(n->users.at[i]->stage, n->body), heir->stage});
+}
+
+static void link_effects(arena *a, const graph_body *body) {
+  stage *last = NULL;
+  EACH (n, body->nodes) {
+    if (n->effects && last)
+      add_link(a, (stage_link){last, n->stage});
+    last = n->effects ? n->stage : last;
+  }
+}
+
+static void trace_stage(arena *a, stage *s) {
+  const node *n = s->node;
+  s->reads.count = s->all_breaks.count = s->producers.count = s->readers.count = 0;
+  tracer t = {a, s};
+  const place *loops = own_loops(a, n);
+  for (; t.input < n->inputs.count; t.input++)
+    if (node_is_control(n))
+      PUSH(a, s->reads, (stage_read){n->inputs.at[t.input].source, t.input});
+    else
+      trace_input(&t, n, t.input, loops);
+  read_needs(&t, n);
+  EACH (read, s->reads)
+    link_read(a, s, read);
 }
 
 void schedule_trace(graph *g) {
+  EACH (n, g->nodes)
+    if (n->stage)
+      trace_stage(g->arena, n->stage);
   EACH (n, g->nodes) {
-    stage *s = n->stage;
-    if (!s)
-      continue;
-    s->reads.count = s->all_breaks.count = s->producers.count = s->readers.count = 0;
-    tracer t = {g->arena, s};
-    const place *loops = own_loops(g->arena, n);
-    for (; t.input < n->inputs.count; t.input++)
-      if (n->kind == NODE_LOOP)
-        PUSH(g->arena, s->reads, (stage_read){n->inputs.at[t.input].source, t.input});
-      else
-        trace_input(&t, n, t.input, loops);
-    EACH (read, s->reads)
-      link_read(g->arena, s, read);
+    link_heir(g->arena, n);
+    if (n->kind == NODE_END)
+      link_effects(g->arena, n->body);
   }
 }

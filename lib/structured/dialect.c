@@ -102,6 +102,23 @@ static bool verify_sort(ir_op op) {
   return verify_indices(op, 1, 0, order, true);
 }
 
+static bool verify_call(ir_op op) {
+  int tensors = 0, extents = 0;
+  while (tensors < ir_operand_count(op) && ir_is_tensor(ir_type_of(ir_operand(op, tensors))))
+    tensors++;
+  bool fits = ir_get_text(op, "callee");
+  for (int i = 0; fits && i < ir_result_count(op); i++) {
+    ir_type type = ir_type_of(ir_result(op, i));
+    fits = ir_is_tensor(type);
+    for (int axis = 0; fits && axis < ir_rank(type); axis++)
+      extents += ir_extent(type, axis) == IR_DYNAMIC;
+  }
+  for (int i = tensors; fits && i < ir_operand_count(op); i++)
+    fits = mlirTypeIsAIndex(ir_type_of(ir_operand(op, i)));
+  return (fits && tensors + extents == ir_operand_count(op)) ||
+         ir_error(op, "needs a callee, tensors, and an index for each `?` of its results");
+}
+
 // Checks a condition at operand `at`, followed by a detail for each `{}` of the message.
 static bool verify_condition(ir_op op, int at) {
   const char *message = ir_get_text(op, "message");
@@ -136,6 +153,7 @@ static const ctl_op ops[] = {
     {{.name = "scatter"}, verify_scatter},
     {{.name = "cumulative"}, verify_cumulative},
     {{.name = "sort"}, verify_sort},
+    {{.name = "call", .effects = true}, verify_call},
     {{.name = "require", .effects = true, .no_results = true}, verify_require},
     {{.name = "guard", .effects = true}, verify_guard},
 };

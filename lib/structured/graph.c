@@ -4,34 +4,8 @@
 
 #include <string.h>
 
-bool extent_equal(extent x, extent y) {
-  return x.size == y.size && IR_SAME(x.value, y.value);
-}
-
-int loop_of_expression(MlirAffineExpr expression) {
-  return mlirAffineExprIsADim(expression) ? (int)mlirAffineDimExprGetPosition(expression) : -1;
-}
-
 node *graph_node(const graph *g, ir_value value) {
   return map_get(&g->by_value, value.ptr);
-}
-
-static ir_value output_of(ir_op generic) {
-  return ir_operand(generic, ir_operand_count(generic) - 1);
-}
-
-ir_value node_fill(const node *n) {
-  if (n->kind == NODE_CUMULATIVE)
-    return ir_operand(n->op, 1);
-  return ir_operand(n->kind == NODE_SPLAT ? n->op : ir_definition(output_of(n->op)), 0);
-}
-
-static ir_value yielded(ir_op generic) {
-  return ir_operand(ir_terminator(ir_body(generic)), 0);
-}
-
-ir_value node_term(const node *n) {
-  return n->combine ? ir_operand(ir_definition(yielded(n->op)), 1) : yielded(n->op);
 }
 
 static node *add_node(graph *g, graph_body *body, node_kind kind, ir_op op, ir_value value) {
@@ -54,13 +28,16 @@ static node *add_node(graph *g, graph_body *body, node_kind kind, ir_op op, ir_v
   return n;
 }
 
-// Takes the node's dynamic extents from its op's last operands, and says how many come before.
-static int read_extents(node *n) {
-  int at = ir_operand_count(n->op);
+// Takes the node's dynamic extents from the operands before `at`, and says where they start.
+static int read_extents_before(node *n, int at) {
   for (int axis = n->rank - 1; axis >= 0; axis--)
     if (n->shape[axis].size == IR_DYNAMIC)
       n->shape[axis].value = ir_operand(n->op, --at);
   return at;
+}
+
+static int read_extents(node *n) {
+  return read_extents_before(n, ir_operand_count(n->op));
 }
 
 static node *add_input(graph *g, node *n, int operand, MlirAffineMap reads) {
@@ -109,7 +86,7 @@ static bool read_generic(graph *g, node *n) {
         n->domain[loop] = source->shape[axis];
     }
   }
-  node *output = graph_node(g, output_of(n->op));
+  node *output = graph_node(g, ir_operand(n->op, inputs));
   n->shape = output->shape;
   read_loops_of_axes(n, writes);
   for (int axis = 0; axis < n->rank; axis++)
@@ -119,7 +96,7 @@ static bool read_generic(graph *g, node *n) {
   ir_value accumulator = ir_argument(ir_body(n->op), inputs);
   if (!n->reduced && ir_is_unused(accumulator))
     return true;
-  ir_op combine = ir_definition(yielded(n->op));
+  ir_op combine = ir_definition(ir_operand(ir_terminator(ir_body(n->op)), 0));
   if (output->kind != NODE_SPLAT || IR_NULL(combine) || ir_operand_count(combine) != 2 ||
       !IR_SAME(ir_operand(combine, 0), accumulator) || !ir_has_one_use(accumulator))
     return not_lowered(n->op);
@@ -167,30 +144,87 @@ static void read_sort(graph *g, node *n) {
 
 static bool read_body(graph *g, graph_body *body);
 
-static bool read_loop(graph *g, graph_body *body, ir_op op) {
-  enum { BOUNDS = 3 };
-  if (!ir_is_int(ir_operand(op, 0), 0) || !ir_is_int(ir_operand(op, 2), 1))
-    return not_lowered(op);
-  node *loop = add_node(g, body, NODE_LOOP, op, (ir_value){0});
-  loop->inner = NEW(g->arena, graph_body, 1);
-  *loop->inner = (graph_body){ir_body(op), loop};
-  for (int i = 0; i < ir_result_count(op); i++) {
-    node *first = add_input(g, loop, BOUNDS + i, (MlirAffineMap){0});
-    if (!first)
-      return not_lowered(op);
-    node *carry = add_node(g, loop->inner, NODE_CARRY, op, ir_argument(ir_body(op), i + 1));
-    carry->domain = carry->shape = first->shape;
-    PUSH(g->arena, loop->inner->arguments, carry);
+static bool read_inner(graph *g, node *owner, graph_body **inner, int region) {
+  *inner = NEW(g->arena, graph_body, 1);
+  **inner = (graph_body){mlirRegionGetFirstBlock(mlirOperationGetRegion(owner->op, region)), owner};
+  if (IR_NULL((*inner)->block))
+    return not_lowered(owner->op);
+  EACH (first, owner->inputs) {
+    node *carry =
+        add_node(g, *inner, NODE_CARRY, owner->op, ir_argument((*inner)->block, first_at + 1));
+    carry->domain = carry->shape = first.source->shape;
+    PUSH(g->arena, (*inner)->arguments, carry);
   }
-  if (!read_body(g, loop->inner))
+  return read_body(g, *inner);
+}
+
+static node *add_outcome(graph *g, node *owner, int result) {
+  node *n = add_node(g, owner->body, NODE_OUTCOME, owner->op, ir_result(owner->op, result));
+  PUSH(g->arena, n->inputs, (node_input){owner});
+  PUSH(g->arena, owner->outcomes, n);
+  return n;
+}
+
+static bool read_loop(graph *g, node *loop) {
+  enum { BOUNDS = 3 };
+  if (!ir_is_int(ir_operand(loop->op, 0), 0) || !ir_is_int(ir_operand(loop->op, 2), 1))
+    return not_lowered(loop->op);
+  for (int i = 0; i < ir_result_count(loop->op); i++)
+    if (!add_input(g, loop, BOUNDS + i, (MlirAffineMap){0}))
+      return not_lowered(loop->op);
+  if (ir_has(loop->op, "ctl.while") && (!loop->inputs.count || loop->inputs.at[0].source->rank))
+    return not_lowered(loop->op);
+  if (!read_inner(g, loop, &loop->inner, 0))
     return false;
   EACH (first, loop->inputs) {
-    node *outcome = add_node(g, body, NODE_OUTCOME, op, ir_result(op, first_at));
+    node *outcome = add_outcome(g, loop, first_at);
     outcome->domain = outcome->shape = first.source->shape;
     outcome->home = first.source->home;
-    PUSH(g->arena, outcome->inputs, (node_input){loop});
   }
   return true;
+}
+
+static bool read_branch(graph *g, node *branch) {
+  if (!read_inner(g, branch, &branch->inner, 0) || !read_inner(g, branch, &branch->inner->other, 1))
+    return false;
+  EACH (result, branch->inner->end->inputs) {
+    node *outcome = add_outcome(g, branch, result_at);
+    outcome->domain = outcome->shape = result.source->shape;
+  }
+  return true;
+}
+
+static void read_call(graph *g, node *call) {
+  int operands = ir_operand_count(call->op);
+  for (int i = 0; i < ir_result_count(call->op); i++)
+    add_outcome(g, call, i);
+  for (int i = call->outcomes.count - 1; i >= 0; i--)
+    operands = read_extents_before(call->outcomes.at[i], operands);
+  for (int i = 0; i < operands; i++)
+    add_input(g, call, i, (MlirAffineMap){0});
+  for (node *n = call; n; n = n->body->owner)
+    n->live = n->effects = true;
+}
+
+// Appends the tensors that an op's scalar operands need, and those of a generic's body.
+static void add_needs(graph *g, node_list *needs, ir_op op) {
+  for (int i = 0; i < ir_operand_count(op); i++) {
+    const node_list *sources = map_get(&g->sources, ir_operand(op, i).ptr);
+    for (int k = 0; sources && k < sources->count; k++)
+      PUSH(g->arena, *needs, sources->at[k]);
+  }
+  if (ir_is(op, "linalg.generic"))
+    IR_EACH_OP (inner, ir_body(op))
+      add_needs(g, needs, inner);
+}
+
+static void read_scalar(graph *g, ir_op op) {
+  node_list *sources = NEW(g->arena, node_list, 1);
+  if (ir_is(op, "tensor.extract"))
+    PUSH(g->arena, *sources, graph_node(g, ir_operand(op, 0)));
+  add_needs(g, sources, op);
+  if (sources->count && ir_result_count(op))
+    map_put(g->arena, &g->sources, ir_result(op, 0).ptr, sources);
 }
 
 static bool is_dynamic_argument(const node *n) {
@@ -210,20 +244,30 @@ static bool is_scalar_op(const graph *g, ir_op op) {
     return is_dynamic_argument(source) && ir_known(ir_operand(op, 1), &axis) && axis >= 0 &&
            axis < source->rank;
   }
+  if (ir_is(op, "tensor.extract"))
+    return ir_operand_count(op) == 1;
   return ir_is(op, "ctl.require") ||
          (strncmp(ir_name(op), "arith.", strlen("arith.")) == 0 && ir_result_count(op) == 1 &&
           !mlirTypeIsAShaped(ir_type_of(ir_result(op, 0))));
 }
 
 static bool read_op(graph *g, graph_body *body, ir_op op) {
-  if (is_scalar_op(g, op))
+  if (is_scalar_op(g, op)) {
+    read_scalar(g, op);
     return true;
+  }
   for (int i = 0; i < ir_operand_count(op); i++)
     if (is_dynamic_argument(graph_node(g, ir_operand(op, i))) && !names_extents(g, op))
       return ir_error(op,
                       "reads an argument with a `?` directly, and not through an identity view");
   if (ir_is(op, "scf.for"))
-    return read_loop(g, body, op);
+    return read_loop(g, add_node(g, body, NODE_LOOP, op, (ir_value){0}));
+  if (ir_is(op, "scf.if"))
+    return read_branch(g, add_node(g, body, NODE_BRANCH, op, (ir_value){0}));
+  if (ir_is(op, "ctl.call")) {
+    read_call(g, add_node(g, body, NODE_CALL, op, (ir_value){0}));
+    return true;
+  }
   if (IR_SAME(op, ir_terminator(body->block))) {
     body->end = add_node(g, body, NODE_END, op, (ir_value){0});
     for (int i = 0; i < ir_operand_count(op); i++)
@@ -265,8 +309,21 @@ static bool read_body(graph *g, graph_body *body) {
   return true;
 }
 
-// Marks what the body's end needs, and records the uses of those nodes alone.
-static void mark_live(graph *g, graph_body *body) {
+static void drop_dead(node_list *nodes) {
+  int kept = 0;
+  EACH (n, *nodes)
+    if (n->live)
+      nodes->at[kept++] = n;
+  nodes->count = kept;
+}
+
+static void use(graph *g, node *source, node *user) {
+  source->live = true;
+  PUSH(g->arena, source->users, user);
+}
+
+// Keeps what the body's end and its calls need, and records the uses of those nodes alone.
+static void keep_live(graph *g, graph_body *body) {
   body->end->live = true;
   EACH (argument, body->arguments)
     argument->live = true;
@@ -274,21 +331,18 @@ static void mark_live(graph *g, graph_body *body) {
     node *n = body->nodes.at[i];
     if (!n->live)
       continue;
-    if (n->inner)
-      mark_live(g, n->inner);
-    EACH (input, n->inputs) {
-      input.source->live = true;
-      PUSH(g->arena, input.source->users, n);
-    }
+    for (graph_body *inner = n->inner; inner; inner = inner->other)
+      keep_live(g, inner);
+    EACH (outcome, n->outcomes)
+      outcome->live = true;
+    EACH (input, n->inputs)
+      use(g, input.source, n);
+    if (n->kind != NODE_CARRY && n->kind != NODE_OUTCOME && n->kind != NODE_ARGUMENT)
+      add_needs(g, &n->needs, n->op);
+    EACH (source, n->needs)
+      use(g, source, n);
   }
-}
-
-static void drop_dead(node_list *nodes) {
-  int kept = 0;
-  EACH (n, *nodes)
-    if (n->live)
-      nodes->at[kept++] = n;
-  nodes->count = kept;
+  drop_dead(&body->nodes);
 }
 
 graph *graph_read(arena *a, ir_op function) {
@@ -305,12 +359,8 @@ graph *graph_read(arena *a, ir_op function) {
   }
   if (!read_body(g, g->body))
     return NULL;
-  mark_live(g, g->body);
+  keep_live(g, g->body);
   drop_dead(&g->nodes);
-  drop_dead(&g->body->nodes);
-  EACH (n, g->nodes)
-    if (n->inner)
-      drop_dead(&n->inner->nodes);
   return g;
 }
 

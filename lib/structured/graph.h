@@ -30,10 +30,13 @@ typedef enum {
   NODE_CUMULATIVE,
   NODE_SORT,
   NODE_RESHAPE,
-  NODE_LOOP,    // no tensor; inputs: the first values of its carries
   NODE_CARRY,   // what a step of a loop receives
-  NODE_OUTCOME, // a result of a loop; input: the loop
-  NODE_END,     // no tensor; inputs: what a body returns or yields
+  NODE_OUTCOME, // a result of one of the next three, which is its input
+  // These are not tensors.
+  NODE_LOOP, // inputs: the first values of its carries
+  NODE_BRANCH,
+  NODE_CALL,
+  NODE_END, // inputs: what a body returns or yields
 } node_kind;
 
 typedef struct node node;
@@ -44,10 +47,11 @@ typedef struct {
   MlirAffineMap map; // from the reader's loops to the source's axes; null if it takes the whole
 } node_input;
 
-// The block of a function or of a loop.
-typedef struct {
+// The block of a function, of a loop, or of one side of a branch.
+typedef struct graph_body {
   ir_block block;
-  node *loop; // null for a function
+  node *owner;              // null for a function
+  struct graph_body *other; // the else that follows a then
   node_list arguments;
   node_list nodes; // in program order, with the arguments first and `end` last
   node *end;
@@ -60,8 +64,9 @@ struct node {
   ir_value value;
   graph_body *body;
   LIST(node_input) inputs;
-  node_list users; // one entry for each use
-  bool live;
+  node_list needs; // tensors of rank 0 that its scalars are computed from
+  node_list users; // one entry for each use, the last in program order first
+  bool live, effects;
 
   ir_type element;
   int rank;
@@ -81,7 +86,8 @@ struct node {
   ir_values symbols;   // of a view or a scatter
   int along;           // the axis of a cumulative or a sort, else -1
   bool reverses;       // a cumulative starts from its end
-  graph_body *inner;   // of a loop
+  graph_body *inner;   // of a loop or branch
+  node_list outcomes;
 
   struct stage *stage; // set by the scheduler if the node is computed into memory
 };
@@ -92,6 +98,7 @@ typedef struct {
   graph_body *body;
   node_list nodes; // of every body, in program order
   map by_value;
+  map sources; // of each scalar that depends on data: a node_list of the tensors that it needs
 } graph;
 
 // Whether the op is a function with a body.
@@ -100,6 +107,13 @@ bool graph_is_function(ir_op op);
 graph *graph_read(arena *a, ir_op function);
 // Null for a value that is not a tensor.
 node *graph_node(const graph *g, ir_value value);
+
+// Whether it is a loop, a branch or a call: a step of its body that is not a tensor.
+bool node_is_control(const node *n);
+// Whether the user writes into this input's memory: a scatter's destination, or a loop's carry.
+bool node_overwrites(const node *user, int input);
+// The node that takes over this one's memory once all its other users have run, else null.
+node *node_heir(const node *n);
 
 // The scalar that fills a splat, or that a reduction or cumulative starts from.
 ir_value node_fill(const node *n);

@@ -1,0 +1,77 @@
+#include "cpu/control.h"
+
+#include "runtime/abi.h"
+
+static ir_values after(ir_builder *b, ir_value first, ir_values others) {
+  ir_value *all = NEW(b->arena, ir_value, others.count + 1);
+  all[0] = first;
+  EACH (value, others)
+    all[value_at + 1] = value;
+  return (ir_values){all, others.count + 1};
+}
+
+ir_values cpu_open_loop(cpu_function *f, const node *loop, ir_values pointers, ir_value flag) {
+  ir_builder *b = f->b;
+  ir_value steps = cpu_scalar(f, ir_operand(loop->op, 1));
+  ir_block test = ir_while(b, after(b, ir_i64(b, 0), pointers));
+  ir_value goes_on = ir_compare(b, IR_LT, ir_argument(test, 0), steps);
+  if (ir_has(loop->op, "ctl.while")) {
+    ir_type type = loop->inputs.at[0].source->element;
+    ir_value condition = ir_load(b, type, IR_NULL(flag) ? ir_argument(test, 1) : flag, IR_NONE);
+    goes_on = ir_and(b, goes_on, ir_compare(b, IR_NE, condition, ir_zero(b, type)));
+  }
+  ir_values arguments = ir_arguments(b->arena, ir_do(b, goes_on));
+  ir_fence(b);
+  ir_map(b->arena, &f->scalars, ir_argument(loop->inner->block, 0), arguments.at[0]);
+  cpu_emit_scalars(f, loop->inner->block);
+  return (ir_values){arguments.at + 1, pointers.count};
+}
+
+ir_value cpu_close_loop(cpu_function *f, ir_values pointers) {
+  ir_builder *b = f->b;
+  ir_value next = ir_add(b, ir_argument(b->block, 0), ir_i64(b, 1));
+  return ir_result(ir_end(b, after(b, next, pointers)), 0);
+}
+
+void cpu_branch(cpu_function *f, const node *branch,
+                void (*emit)(void *data, const graph_body *side), void *data) {
+  ir_if(f->b, cpu_scalar(f, ir_operand(branch->op, 0)));
+  for (const graph_body *side = branch->inner; side; side = side->other) {
+    ir_fence(f->b);
+    cpu_emit_scalars(f, side->block);
+    emit(data, side);
+    if (side->other)
+      ir_else(f->b);
+  }
+  ir_end(f->b, (ir_values){0});
+}
+
+void cpu_call_host(cpu_function *f, const node *call, ir_values addresses) {
+  ir_builder *b = f->b;
+  LIST(ir_value) extents = {0};
+  for (int i = 0; i < addresses.count; i++) {
+    int operands = call->inputs.count;
+    const node *n = i < operands ? call->inputs.at[i].source : call->outcomes.at[i - operands];
+    for (int axis = 0; axis < n->rank; axis++)
+      PUSH(b->arena, extents, cpu_extent(f, n->shape[axis]));
+  }
+  ir_value name = ir_global_text(b, cpu_symbol(f, "callee"), ir_get_text(call->op, "callee"));
+  ir_call(b, cpu_frame_field(f, FRAME_CALL),
+          IR_VALUES(f->frame, name, ir_stack_of(b, addresses),
+                    ir_stack_of(b, (ir_values){extents.at, extents.count})));
+}
+
+static ir_value key_count(cpu_function *f, const node *n) {
+  return cpu_extent(f, n->inputs.at[0].source->shape[n->along]);
+}
+
+void cpu_sort_row(cpu_function *f, const node *n, ir_value keys, ir_value order, ir_value scratch) {
+  ir_value key_bytes = ir_i64(f->b, ir_bytes(n->inputs.at[0].source->element));
+  ir_call(f->b, cpu_frame_field(f, FRAME_SORT),
+          IR_VALUES(keys, key_bytes, key_count(f, n), order, cpu_extent(f, n->shape[n->along]),
+                    scratch));
+}
+
+ir_value cpu_sort_scratch(cpu_function *f, const node *n) {
+  return cpu_size_product(f, ir_i64(f->b, SORT_SCRATCH_BYTES), key_count(f, n));
+}
