@@ -2,6 +2,39 @@
 
 #include "runtime/abi.h"
 
+enum { PART_OPS = 3000 };
+
+cpu_closure cpu_open_closure(cpu_function *f, const char *kind) {
+  ir_builder *b = f->b;
+  cpu_closure closure = {cpu_symbol(f, kind)};
+  closure.body = ir_native_function(b, closure.name, false,
+                                    IR_TYPES(ir_pointer_type(b), ir_int_type(b, 64)), (ir_type){0});
+  ir_enter(b, closure.body);
+  return closure;
+}
+
+ir_value cpu_close_closure(cpu_function *f, cpu_closure closure) {
+  IR_CREATE(f->b, "llvm.return");
+  ir_leave(f->b);
+  return ir_capture(f->b, closure.body);
+}
+
+void cpu_next_part(cpu_function *f, cpu_closure *part) {
+  if (ir_function_size(f->b) < PART_OPS)
+    return;
+  cpu_end_part(f, part);
+  *part = cpu_open_closure(f, "part");
+}
+
+void cpu_end_part(cpu_function *f, cpu_closure *part) {
+  if (!part->name)
+    return;
+  ir_value captures = cpu_close_closure(f, *part);
+  ir_call(f->b, ir_address_of(f->b, part->name), IR_VALUES(captures, ir_i64(f->b, 0)));
+  ir_fence(f->b);
+  part->name = NULL;
+}
+
 static ir_values after(ir_builder *b, ir_value first, ir_values others) {
   ir_value *all = NEW(b->arena, ir_value, others.count + 1);
   all[0] = first;

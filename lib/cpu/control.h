@@ -4,6 +4,22 @@
 
 #include "cpu/function.h"
 
+// A function that shares the values of the one that calls it, through its first argument.
+typedef struct {
+  const char *name;
+  ir_block body;
+} cpu_closure;
+
+// Moves the builder into a new one, whose second argument is an i64.
+cpu_closure cpu_open_closure(cpu_function *f, const char *kind);
+// Moves it back, and returns the first argument to pass.
+ir_value cpu_close_closure(cpu_function *f, cpu_closure closure);
+
+// LLVM's time grows faster than a function's size, so a long body is emitted in parts. Call the
+// first before each step and the second after the last, with a part that starts zeroed.
+void cpu_next_part(cpu_function *f, cpu_closure *part);
+void cpu_end_part(cpu_function *f, cpu_closure *part);
+
 // Moves the builder into a loop's body, whose scalars it emits, and returns the pointers that are
 // carried. A while reads its condition at `flag`, or if that is null, at the first of them.
 ir_values cpu_open_loop(cpu_function *f, const node *loop, ir_values pointers, ir_value flag);

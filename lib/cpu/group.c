@@ -87,16 +87,11 @@ static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value
 }
 
 static void emit_parallel_tasks(const kernel *k, group g, ir_value tasks, ir_value spacing) {
-  ir_builder *b = k->b;
-  const char *name = cpu_symbol(k->f, "task");
-  ir_block body = ir_native_function(
-      b, name, false, IR_TYPES(ir_pointer_type(b), ir_int_type(b, 64)), (ir_type){0});
-  ir_enter(b, body);
-  emit_task(*k, g, ir_argument(body, 1), tasks, spacing);
-  IR_CREATE(b, "llvm.return");
-  ir_leave(b);
-  ir_call(b, cpu_frame_field(k->f, FRAME_PARALLEL),
-          IR_VALUES(ir_address_of(b, name), ir_capture(b, body), tasks));
+  cpu_closure task = cpu_open_closure(k->f, "task");
+  emit_task(*k, g, ir_argument(task.body, 1), tasks, spacing);
+  ir_value captures = cpu_close_closure(k->f, task);
+  ir_call(k->b, cpu_frame_field(k->f, FRAME_PARALLEL),
+          IR_VALUES(ir_address_of(k->b, task.name), captures, tasks));
 }
 
 void emit_group(cpu_function *f, group g, ir_value scratch) {

@@ -252,10 +252,13 @@ static void emit_node(cpu_function *f, const node *n) {
 }
 
 static void emit_nodes(cpu_function *f, const graph_body *body) {
+  cpu_closure part = {0};
   EACH (n, body->nodes) {
+    cpu_next_part(f, &part);
     f->b->location = mlirOperationGetLocation(n->op);
     emit_node(f, n);
   }
+  cpu_end_part(f, &part);
 }
 
 void cpu_emit_plain(cpu_function *f) {

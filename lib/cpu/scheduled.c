@@ -83,7 +83,9 @@ static void emit_call(cpu_function *f, const node *call) {
 
 static void emit_body(program *p, const graph_body *body) {
   group_list groups = groups_of(p->f->b->arena, body);
+  cpu_closure part = {0};
   EACH (g, groups) {
+    cpu_next_part(p->f, &part);
     const node *first = g.stages.at[0]->node;
     p->f->b->location = mlirOperationGetLocation(first->op);
     if (first->kind == NODE_LOOP)
@@ -96,6 +98,7 @@ static void emit_body(program *p, const graph_body *body) {
       emit_group(p->f, g, p->scratch);
     ir_fence(p->f->b);
   }
+  cpu_end_part(p->f, &part);
 }
 
 void cpu_emit_scheduled(cpu_function *f) {

@@ -1,5 +1,6 @@
 #include "ir/build.h"
 
+#include <mlir-c/Dialect/LLVM.h>
 #include <string.h>
 
 // A block that the builder has entered and not yet ended.
@@ -7,6 +8,7 @@ typedef struct {
   ir_block block;
   int floor;      // the outermost scope that a pure op may be hoisted to from here
   int read_floor; // the same for a read
+  int *size;      // how many ops its function has
 } scope;
 
 typedef struct ir_sharing {
@@ -39,7 +41,13 @@ ir_builder ir_at_end(arena *a, ir_block block) {
   return builder(a, mlirBlockGetParentOperation(block), block, (ir_op){0});
 }
 
+static scope *innermost(const ir_sharing *s) {
+  return &s->scopes.at[s->scopes.count - 1];
+}
+
 ir_op ir_create(ir_builder *b, const ir_spec *spec) {
+  if (b->sharing)
+    ++*innermost(b->sharing)->size;
   MlirOperationState state = mlirOperationStateGet(ir_string(spec->name), b->location);
   if (spec->operands.count)
     mlirOperationStateAddOperands(&state, spec->operands.count, spec->operands.at);
@@ -121,20 +129,14 @@ ir_op ir_clone(ir_builder *b, ir_op op, map *values) {
   return copy;
 }
 
-static scope *innermost(const ir_sharing *s) {
-  return &s->scopes.at[s->scopes.count - 1];
-}
-
-static void enter(ir_builder *b, ir_block block, bool may_hoist) {
+static void enter(ir_builder *b, ir_block block) {
   b->block = block;
   b->before = (ir_op){0};
-  ir_sharing *s = b->sharing;
-  if (!s)
+  if (!b->sharing)
     return;
-  int depth = s->scopes.count;
-  scope inner = may_hoist ? *innermost(s) : (scope){.floor = depth, .read_floor = depth};
+  scope inner = *innermost(b->sharing);
   inner.block = block;
-  PUSH(b->arena, s->scopes, inner);
+  PUSH(b->arena, b->sharing->scopes, inner);
 }
 
 ir_block ir_for(ir_builder *b, ir_value from, ir_value to, ir_value step, ir_values carried) {
@@ -147,13 +149,13 @@ ir_block ir_for(ir_builder *b, ir_value from, ir_value to, ir_value step, ir_val
   ir_types arguments = ir_types_of(b->arena, (ir_values){operands + 2, carried.count + 1});
   ir_op loop = IR_CREATE(b, "scf.for", {operands, carried.count + 3},
                          {arguments.at + 1, carried.count}, .regions = 1);
-  enter(b, ir_add_block(loop, 0, arguments), true);
+  enter(b, ir_add_block(loop, 0, arguments));
   return b->block;
 }
 
 void ir_if(ir_builder *b, ir_value condition) {
   ir_op op = IR_CREATE(b, "scf.if", IR_VALUES(condition), .regions = 2);
-  enter(b, ir_add_block(op, 0, (ir_types){0}), true);
+  enter(b, ir_add_block(op, 0, (ir_types){0}));
 }
 
 static ir_op end_with(ir_builder *b, const char *terminator, ir_values operands) {
@@ -171,12 +173,12 @@ ir_op ir_end(ir_builder *b, ir_values yielded) {
 }
 
 void ir_else(ir_builder *b) {
-  enter(b, ir_add_block(ir_end(b, (ir_values){0}), 1, (ir_types){0}), true);
+  enter(b, ir_add_block(ir_end(b, (ir_values){0}), 1, (ir_types){0}));
 }
 
 ir_block ir_while(ir_builder *b, ir_values carried) {
   ir_types types = ir_types_of(b->arena, carried);
-  enter(b, ir_add_block(IR_CREATE(b, "scf.while", carried, types, .regions = 2), 0, types), true);
+  enter(b, ir_add_block(IR_CREATE(b, "scf.while", carried, types, .regions = 2), 0, types));
   return b->block;
 }
 
@@ -187,12 +189,18 @@ ir_block ir_do(ir_builder *b, ir_value condition) {
   EACH (value, carried)
     PUSH(b->arena, operands, value);
   ir_op loop = end_with(b, "scf.condition", (ir_values){operands.at, operands.count});
-  enter(b, ir_add_block(loop, 1, ir_types_of(b->arena, carried)), true);
+  enter(b, ir_add_block(loop, 1, ir_types_of(b->arena, carried)));
   return b->block;
 }
 
 void ir_enter(ir_builder *b, ir_block block) {
-  enter(b, block, false);
+  int depth = b->sharing->scopes.count;
+  enter(b, block);
+  *innermost(b->sharing) = (scope){block, depth, depth, NEW(b->arena, int, 1)};
+}
+
+int ir_function_size(const ir_builder *b) {
+  return *innermost(b->sharing)->size;
 }
 
 void ir_leave(ir_builder *b) {
@@ -203,7 +211,7 @@ void ir_leave(ir_builder *b) {
 
 void ir_share(ir_builder *b) {
   b->sharing = NEW(b->arena, ir_sharing, 1);
-  PUSH(b->arena, b->sharing->scopes, (scope){.block = b->block});
+  PUSH(b->arena, b->sharing->scopes, (scope){.block = b->block, .size = NEW(b->arena, int, 1)});
 }
 
 void ir_fence(ir_builder *b) {
@@ -252,7 +260,9 @@ static ir_value share(ir_builder *b, const ir_spec *spec, int floor, uintptr_t f
   ir_builder at = *b;
   if (depth + 1 < s->scopes.count) {
     at.block = s->scopes.at[depth].block;
-    at.before = mlirBlockGetParentOperation(s->scopes.at[depth + 1].block);
+    // The next scope is either inside the last op of this one, or another function.
+    ir_op holder = mlirBlockGetParentOperation(s->scopes.at[depth + 1].block);
+    at.before = IR_SAME(mlirOperationGetBlock(holder), at.block) ? holder : (ir_op){0};
   }
   value = ir_result(ir_create(&at, spec), 0);
   map_put_bytes(b->arena, &s->ops, &key, sizeof key, value.ptr);
@@ -262,7 +272,10 @@ static ir_value share(ir_builder *b, const ir_spec *spec, int floor, uintptr_t f
 ir_value ir_pure(ir_builder *b, const ir_spec *spec) {
   if (!b->sharing)
     return ir_result(ir_create(b, spec), 0);
-  return share(b, spec, innermost(b->sharing)->floor, 0);
+  ir_type type = spec->results.at[0];
+  bool is_word = mlirTypeIsALLVMPointerType(type) ||
+                 (mlirTypeIsAInteger(type) && mlirIntegerTypeGetWidth(type) == 64);
+  return share(b, spec, is_word ? 0 : innermost(b->sharing)->floor, 0);
 }
 
 ir_value ir_pure_read(ir_builder *b, const ir_spec *spec) {

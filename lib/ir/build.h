@@ -72,9 +72,12 @@ ir_block ir_do(ir_builder *b, ir_value condition);
 // Ends the block that the builder is in with scf.yield, and returns its op.
 ir_op ir_end(ir_builder *b, ir_values yielded);
 
-// For a sharing builder: writes into another block, which nothing is hoisted out of, and returns.
+// For a sharing builder: writes into another function's block, and returns. Only i64 values and
+// pointers are hoisted out of it (see ir_capture).
 void ir_enter(ir_builder *b, ir_block block);
 void ir_leave(ir_builder *b);
+// About how many ops the function that it is writing has.
+int ir_function_size(const ir_builder *b);
 
 // From now on, ir_pure gives one value for equal ops, and places each in the outermost open block
 // that has its operands. An emitter can then recompute freely, and compare values by identity.

@@ -189,8 +189,11 @@ static void capture_in(closure *c, ir_block block) {
   IR_EACH_OP (op, block) {
     for (int i = 0; i < ir_operand_count(op); i++)
       mlirOperationSetOperand(op, i, captured(c, ir_operand(op, i)));
-    if (!IR_NULL(ir_body(op)))
-      capture_in(c, ir_body(op));
+    for (int i = 0; i < mlirOperationGetNumRegions(op); i++) {
+      ir_block inner = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i));
+      if (!IR_NULL(inner))
+        capture_in(c, inner);
+    }
   }
 }
 
