@@ -136,14 +136,22 @@ static ct_values only(ct_value value) {
 }
 
 static ct_values add_composite(ct_node *op) {
-  ct_value expansion = op->op->expand(op);
+  bool widens = op->op->dtypes == CT_FLOATS && ct_is_half(op->dtype);
+  ct_value expansion = widens ? ct_at(apply_in_f32(op), 0) : op->op->expand(op);
   if (!expansion || op->builder->mode.expands || expansion->is_extent)
     return only(expansion);
   op->weak = expansion->weak;
   return ct_result(op, expansion->dtype, expansion->shape) ? intern(op) : CT_NONE;
 }
 
+static bool computes_on_halves(const ct_node *op) {
+  return strchr(op->op->operands, 't') && ct_is_half(op->dtype) &&
+         (!op->op->view || op->op->combines);
+}
+
 static ct_values add_primitive(ct_node *op) {
+  if (op->builder->mode.widens && computes_on_halves(op))
+    return apply_in_f32(op);
   if (!op->op->shape(op) || op->builder->failed)
     return CT_NONE;
   // Only a derivative op leaves a body that is not its region: its callee's.

@@ -28,6 +28,7 @@ struct ct_body {
 typedef struct {
   bool expands;    // composites become primitives
   bool simplifies; // ops' simplify rules apply, as they always do to extents
+  bool widens;     // primitives compute f16 and bf16 in f32
   // If set, gives the results of a derivative op, whose callee has been read as its `body`.
   ct_values (*differentiate)(const ct_node *op);
 } graph_mode;
@@ -78,6 +79,8 @@ ct_value graph_argument(ct_builder *b, const ct_type *type);
 
 // Steps of ct_apply
 bool check_operands(ct_node *op);
+// The op on f32 in place of its f16 or bf16 operands, with each f32 result rounded back.
+ct_values apply_in_f32(const ct_node *op);
 bool check_attributes(ct_node *op);
 int attribute_count(const ct_op *op);
 ct_value fold(const ct_node *op);

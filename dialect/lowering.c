@@ -4,6 +4,7 @@
 #include "dialect/types.h"
 #include "structured/structured.h"
 
+#include <math.h>
 #include <mlir-c/AffineMap.h>
 
 typedef LIST(ir_value) operand_list;
@@ -13,7 +14,12 @@ static ir_values all_of(operand_list list) {
 }
 
 ir_type lower_element(MlirContext context, ct_dtype dtype) {
-  return dtype == CT_BOOL ? mlirIntegerTypeGet(context, 8) : dtype_to_ir(context, dtype);
+  return ct_is_float(dtype) ? dtype_to_ir(context, dtype)
+                            : mlirIntegerTypeGet(context, (unsigned)dtype_bits(dtype));
+}
+
+ir_type lower_scalar_type(MlirContext context, ct_dtype dtype) {
+  return (dtype == CT_BOOL ? dtype_to_ir : lower_element)(context, dtype);
 }
 
 static ir_value number_of(ir_builder *b, ir_type type, ct_number number) {
@@ -126,7 +132,7 @@ static MlirAffineMap map_without(ct_lowering *l, int rank, ct_axes axes) {
 static ir_value outside_scalar(ct_lowering *l, ct_value x) {
   ct_number number;
   if (ct_known(x, &number))
-    return number_of(&l->top, dtype_to_ir(l->at.context, x->dtype), number);
+    return number_of(&l->top, lower_scalar_type(l->at.context, x->dtype), number);
   return x->is_extent ? lower_extent(l, x) : (ir_value){0};
 }
 
@@ -152,7 +158,7 @@ ir_value lower_pointwise(ct_lowering *l, const ct_node *op, ct_dtype dtype, ct_v
   ir_builder body = ir_at_end(a, ir_body(generic));
   for (int i = 0, input = 0; i < operands.count; i++)
     x[i] = ir_resize(&body, IR_NULL(x[i]) ? ir_argument(body.block, input++) : x[i],
-                     dtype_to_ir(body.context, operands.items[i]->dtype));
+                     lower_scalar_type(body.context, operands.items[i]->dtype));
   ir_value element = ir_resize(&body, emit(&body, op, x), lower_element(body.context, dtype));
   IR_CREATE(&body, "linalg.yield", IR_VALUES(element));
   return ir_result(generic, 0);
@@ -194,6 +200,22 @@ const char *lower_addition(ct_dtype dtype) {
   if (dtype == CT_BOOL)
     return "arith.ori";
   return ct_is_float(dtype) ? "arith.addf" : "arith.addi";
+}
+
+const char *lower_extreme(ct_dtype dtype, bool largest) {
+  if (ct_is_float(dtype))
+    return largest ? "arith.maximumf" : "arith.minimumf";
+  if (dtype == CT_BOOL)
+    return largest ? "arith.ori" : "arith.andi";
+  if (ct_is_unsigned(dtype))
+    return largest ? "arith.maxui" : "arith.minui";
+  return largest ? "arith.maxsi" : "arith.minsi";
+}
+
+ct_number lower_extreme_identity(ct_dtype dtype, bool largest) {
+  if (ct_is_float(dtype))
+    return (ct_number){.real = largest ? -INFINITY : INFINITY};
+  return (ct_number){.integer = largest ? dtype_least(dtype) : dtype_most(dtype)};
 }
 
 // Views and scatters

@@ -16,6 +16,8 @@ struct ct_lowering {
 
 // The element that a tensor of this dtype stores: i8 for bool.
 ir_type lower_element(MlirContext context, ct_dtype dtype);
+// The type that an `emit` rule sees and gives: i1 for bool. Integers are signless in both.
+ir_type lower_scalar_type(MlirContext context, ct_dtype dtype);
 ir_value lower_tensor(ct_lowering *l, ct_value x);
 // An `index`, or an i1 for a condition.
 ir_value lower_extent(ct_lowering *l, ct_value extent);
@@ -40,6 +42,11 @@ ir_value lower_reduction(ct_lowering *l, const ct_node *op, const ct_ints *loops
                          const char *combine, ct_number identity);
 // The scalar op that adds two stored elements.
 const char *lower_addition(ct_dtype dtype);
+// The one that keeps the largest, or else the smallest, and the element that never wins.
+const char *lower_extreme(ct_dtype dtype, bool largest);
+ct_number lower_extreme_identity(ct_dtype dtype, bool largest);
+// A cast's arithmetic, for an `emit` rule.
+ir_value lower_cast(ir_builder *b, ir_value x, ct_dtype from, ct_dtype to);
 
 // Views and scatters. A position is an affine function of an index into the result or the updates.
 

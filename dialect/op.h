@@ -7,6 +7,7 @@
 
 #include "cotan/build.h"
 #include "ir/arith.h"
+#include "support/dtype.h"
 
 typedef struct ct_op ct_op;
 typedef struct ct_node ct_node;
@@ -21,7 +22,8 @@ typedef uint64_t ct_axes;
 // So that an offset in bytes fits in 63 bits.
 #define CT_MAX_ELEMENTS (INT64_C(1) << 59)
 
-// A scalar. The field that its dtype does not use is zero; a bool is the integer 0 or 1.
+// A scalar. The field that its dtype does not use is zero; a bool is the integer 0 or 1, and a
+// ui64 is its bits.
 typedef struct {
   double real;
   int64_t integer;
@@ -91,13 +93,7 @@ typedef struct {
   ct_value result;
 } ct_jvp_args;
 
-enum {
-  CT_BOOLS = 1 << CT_BOOL,
-  CT_INTEGERS = 1 << CT_I32 | 1 << CT_I64,
-  CT_FLOATS = 1 << CT_F32 | 1 << CT_F64,
-  CT_NUMBERS = CT_INTEGERS | CT_FLOATS,
-  CT_MAX_ATTRIBUTES = 8,
-};
+enum { CT_MAX_ATTRIBUTES = 8 };
 
 typedef struct {
   const char *name;
@@ -109,6 +105,8 @@ struct ct_op {
   const char *name, *summary;
   const char *operands; // as in ct_op_info
   // What the promoted operands may be; 0 for anything. An op on CT_FLOATS converts the rest.
+  // f16 and bf16 become f32 around any primitive that computes, as it is lowered, and around the
+  // expansion of a composite on CT_FLOATS.
   unsigned dtypes;
   ct_attribute_spec attributes[CT_MAX_ATTRIBUTES];
   bool has_body, effects, no_results;
@@ -125,8 +123,9 @@ struct ct_op {
 
   // The result's tangent; null for zero. A linear op needs none: it is applied to the tangents.
   ct_value (*jvp)(const ct_jvp_args *op);
-  bool linear; // in all of its float operands together
-  bool view;   // it only moves or adds elements, so its transpose serves for a mask as well
+  bool linear;   // in all of its float operands together
+  bool view;     // it only moves or adds elements, so its transpose serves for a mask as well
+  bool combines; // a view that does arithmetic on elements, as a scatter adds them
   // The cotangent of an operand in which the op is linear. Only that operand's type may be read.
   ct_value (*transpose)(const ct_node *op, int operand, ct_value cotangent);
   // In its place, for an op that reads part of its first operand: `sum` plus that cotangent.
@@ -211,8 +210,10 @@ static inline int ct_rank(ct_value x) {
   return x->shape.count;
 }
 
-static inline bool ct_is_float(ct_dtype dtype) {
-  return CT_FLOATS >> dtype & 1;
+// x < y, on two scalars of one dtype.
+static inline bool ct_number_less(ct_dtype dtype, ct_number x, ct_number y) {
+  return dtype == CT_U64 ? (uint64_t)x.integer < (uint64_t)y.integer
+                         : x.real < y.real || x.integer < y.integer;
 }
 
 static inline ct_axes ct_axis(int64_t axis) {

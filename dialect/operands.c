@@ -7,24 +7,6 @@ static int category(ct_dtype dtype) {
   return ct_is_float(dtype) ? 2 : dtype != CT_BOOL;
 }
 
-// The lattice is a chain: bool, weak integer, i32, i64, weak float, f32, f64.
-static bool outranks(ct_value x, ct_dtype dtype, bool weak) {
-  if (category(x->dtype) != category(dtype))
-    return category(x->dtype) > category(dtype);
-  return x->weak != weak ? weak : x->dtype > dtype;
-}
-
-ct_dtype promoted_dtype(ct_values values, bool *weak) {
-  ct_dtype dtype = CT_BOOL;
-  *weak = false;
-  for (int i = 0; i < values.count; i++)
-    if (outranks(values.items[i], dtype, *weak)) {
-      dtype = values.items[i]->dtype;
-      *weak = values.items[i]->weak;
-    }
-  return dtype;
-}
-
 static char role_of(const ct_node *op, int operand) {
   int fixed = (int)strcspn(op->op->operands, "*");
   return op->op->operands[operand < fixed ? operand : fixed - 1];
@@ -71,7 +53,7 @@ static bool choose_dtype(ct_node *op) {
   op->dtype = promoted_dtype((ct_values){count, promoted}, &op->weak);
   unsigned allowed = op->op->dtypes;
   if (allowed == CT_FLOATS && !ct_is_float(op->dtype))
-    op->dtype = op->dtype == CT_I64 ? CT_F64 : CT_F32;
+    op->dtype = dtype_bits(op->dtype) == 64 ? CT_F64 : CT_F32;
   return !allowed || allowed >> op->dtype & 1 ||
          ct_fail(op->builder, "is not defined on %s", ct_dtype_name(op->dtype));
 }
@@ -79,8 +61,8 @@ static bool choose_dtype(ct_node *op) {
 static ct_value convert(ct_value x, ct_dtype dtype) {
   ct_number number;
   bool literal = x->weak && ct_known(x, &number);
-  if (literal && dtype == CT_I32 && number.integer != (int32_t)number.integer)
-    ct_fail(x->builder, "%lld does not fit in i32", (long long)number.integer);
+  if (literal && ct_is_integer(dtype) && !dtype_holds(dtype, number.integer))
+    ct_fail(x->builder, "%lld does not fit in %s", (long long)number.integer, ct_dtype_name(dtype));
   return literal || x->dtype != dtype ? ct_cast(x, dtype) : x;
 }
 
@@ -90,19 +72,44 @@ ct_value graph_adapt(ct_value x, ct_dtype dtype) {
   return x && x->weak ? ct_cast(x, x->dtype) : x;
 }
 
+// Rules meet indices as i32 or i64 alone. One that is too large for i64 stays out of any range.
+static ct_value as_index(ct_value x) {
+  if (x->dtype == CT_U64)
+    x = ct_minimum(x, ct_int(x->builder, INT64_MAX));
+  return !x || x->dtype == CT_I32 || x->dtype == CT_I64 ? x : ct_cast(x, CT_I64);
+}
+
+static ct_value prepared(const ct_node *op, int i) {
+  ct_value x = ct_operand(op, i);
+  if (role_of(op, i) == 't')
+    return convert(x, op->dtype);
+  return role_of(op, i) == 'i' ? as_index(x) : x;
+}
+
+ct_values apply_in_f32(const ct_node *op) {
+  ct_value *operands = ct_new_values(op->builder, op->operands.count);
+  for (int i = 0; i < op->operands.count; i++)
+    operands[i] = role_of(op, i) == 't' ? ct_cast(ct_operand(op, i), CT_F32) : ct_operand(op, i);
+  ct_values wide = ct_reapply(op, (ct_values){op->operands.count, operands});
+  ct_value *results = ct_new_values(op->builder, wide.count);
+  for (int i = 0; i < wide.count; i++)
+    results[i] = wide.items[i]->dtype == CT_F32 ? ct_cast(wide.items[i], op->dtype) : wide.items[i];
+  return (ct_values){wide.count, results};
+}
+
 bool check_operands(ct_node *op) {
   if (!check_count(op) || !graph_check_values(op->builder, op->operands, "operand"))
     return false;
   for (int i = 0; i < op->operands.count; i++)
     if (!check_operand(op, i))
       return false;
-  if (!strchr(op->op->operands, 't'))
+  if (!strpbrk(op->op->operands, "ti"))
     return true;
-  if (!choose_dtype(op))
+  if (strchr(op->op->operands, 't') && !choose_dtype(op))
     return false;
   ct_value *operands = ct_new_values(op->builder, op->operands.count);
   for (int i = 0; i < op->operands.count; i++)
-    operands[i] = role_of(op, i) == 't' ? convert(ct_operand(op, i), op->dtype) : ct_operand(op, i);
+    operands[i] = prepared(op, i);
   op->operands.items = operands;
   return !op->builder->failed;
 }

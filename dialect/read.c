@@ -7,7 +7,9 @@
 // Reports a type that Cotan lacks.
 static bool check_type(ct_builder *b, ir_type type) {
   return is_supported_type(type) ||
-         ct_fail(b, "%s is not a tensor of i1, i32, i64, f32 or f64, of rank %d at most",
+         ct_fail(b,
+                 "%s is not a tensor of i1, i8 to i64, ui8 to ui64, f16, bf16, f32 or f64, of rank "
+                 "%d at most",
                  ir_type_text(b->arena, type), CT_MAX_RANK);
 }
 

@@ -83,6 +83,11 @@ static ct_values read_shape(ct_builder *b, statement *s) {
   return (ct_values){ir_rank(s->result), extents};
 }
 
+static bool is_unsigned(ir_attr integer) {
+  ir_type type = mlirAttributeGetType(integer);
+  return mlirTypeIsAInteger(type) && mlirIntegerTypeIsUnsigned(type);
+}
+
 ct_setting elements_setting(ir_attr attr) {
   if (mlirAttributeIsADenseElements(attr)) {
     if (!mlirElementsAttrGetNumElements(attr))
@@ -93,7 +98,9 @@ ct_setting elements_setting(ir_attr attr) {
   }
   if (!is_integer(attr))
     return (ct_setting){.number.real = mlirFloatAttrGetValueDouble(attr)};
-  return (ct_setting){.number = {(double)ir_int_value(attr), ir_int_value(attr)}};
+  int64_t integer = ir_int_value(attr);
+  double real = is_unsigned(attr) ? (double)(uint64_t)integer : (double)integer;
+  return (ct_setting){.number = {real, integer}};
 }
 
 static bool fits_in(ir_attr attr, ir_type type) {
@@ -101,9 +108,10 @@ static bool fits_in(ir_attr attr, ir_type type) {
     return IR_SAME(mlirAttributeGetType(attr), type);
   if (ir_is_float(type) || !is_integer(attr))
     return ir_is_float(type);
+  ct_dtype dtype = CT_I64;
+  dtype_from_ir(ir_element(type), &dtype);
   int64_t integer = ir_int_value(attr);
-  return ir_bits(type) == 1 ? (uint64_t)integer <= 1
-                            : ir_bits(type) == 64 || integer == (int32_t)integer;
+  return is_unsigned(attr) && integer < 0 ? dtype == CT_U64 : dtype_holds(dtype, integer);
 }
 
 static ct_setting read_elements(ct_builder *b, const statement *s, ir_attr attr) {

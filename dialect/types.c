@@ -3,13 +3,17 @@
 #include "dialect/graph.h"
 
 ir_type dtype_to_ir(MlirContext context, ct_dtype dtype) {
+  if (ct_is_half(dtype))
+    return dtype == CT_F16 ? mlirF16TypeGet(context) : mlirBF16TypeGet(context);
   if (ct_is_float(dtype))
     return dtype == CT_F32 ? mlirF32TypeGet(context) : mlirF64TypeGet(context);
-  return mlirIntegerTypeGet(context, dtype == CT_BOOL ? 1 : 8 * (unsigned)ct_dtype_size(dtype));
+  unsigned bits = dtype == CT_BOOL ? 1 : (unsigned)dtype_bits(dtype);
+  return (ct_is_unsigned(dtype) ? mlirIntegerTypeUnsignedGet : mlirIntegerTypeGet)(context, bits);
 }
 
 bool dtype_from_ir(ir_type element, ct_dtype *dtype) {
-  for (int candidate = 0; candidate < CT_DTYPE_COUNT; candidate++)
+  // The most common come last.
+  for (int candidate = CT_DTYPE_COUNT - 1; candidate >= 0; candidate--)
     if (IR_SAME(element, dtype_to_ir(mlirTypeGetContext(element), (ct_dtype)candidate))) {
       *dtype = (ct_dtype)candidate;
       return true;

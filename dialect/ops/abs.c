@@ -3,7 +3,8 @@
 #include <math.h>
 
 static ct_number evaluate(const ct_node *op, const ct_number *x) {
-  (void)op;
+  if (ct_is_unsigned(op->dtype))
+    return x[0];
   return (ct_number){fabs(x[0].real),
                      x[0].integer < 0 ? (int64_t)-(uint64_t)x[0].integer : x[0].integer};
 }
@@ -19,6 +20,8 @@ static ct_value jvp(const ct_jvp_args *op) {
 static ir_value emit(ir_builder *b, const ct_node *op, const ir_value *x) {
   if (ct_is_float(op->dtype))
     return ir_unary(b, "math.absf", x[0]);
+  if (ct_is_unsigned(op->dtype))
+    return x[0];
   return ir_max(b, x[0], ir_sub(b, ir_zero(b, ir_type_of(x[0])), x[0]));
 }
 

@@ -9,7 +9,7 @@ static ir_relation relation_of(const ct_node *op) {
 
 static ct_number evaluate(const ct_node *op, const ct_number *x) {
   bool equal = x[0].real == x[1].real && x[0].integer == x[1].integer;
-  bool less = x[0].real < x[1].real || x[0].integer < x[1].integer;
+  bool less = ct_number_less(op->dtype, x[0], x[1]);
   bool holds[] = {[IR_EQ] = equal, [IR_NE] = !equal, [IR_LT] = less, [IR_LE] = less || equal};
   return (ct_number){.integer = holds[relation_of(op)]};
 }
@@ -24,9 +24,11 @@ static ct_value simplify(const ct_node *op) {
 }
 
 static ir_value emit(ir_builder *b, const ct_node *op, const ir_value *x) {
-  // As a signed integer, an i1 that is true would be the lesser.
-  ir_type type = op->dtype == CT_BOOL ? ir_int_type(b, 8) : ir_type_of(x[0]);
-  return ir_compare(b, relation_of(op), ir_resize(b, x[0], type), ir_resize(b, x[1], type));
+  ir_relation relation = relation_of(op);
+  if (ct_is_float(op->dtype) || ct_is_signed(op->dtype) || relation == IR_EQ || relation == IR_NE)
+    return ir_compare(b, relation, x[0], x[1]);
+  return relation == IR_LT ? ir_compare(b, IR_BELOW, x[0], x[1])
+                           : ir_not(b, ir_compare(b, IR_BELOW, x[1], x[0]));
 }
 
 #define COMPARISON(op, text)                                                                       \

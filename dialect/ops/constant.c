@@ -10,9 +10,9 @@ static bool shape_constant(ct_node *op) {
   ct_number *number = &op->attributes[VALUE].number;
   ct_dtype dtype = op->attributes[DTYPE].dtype;
   if (ct_is_float(dtype))
-    *number = (ct_number){.real = dtype == CT_F32 ? (float)number->real : number->real};
+    *number = (ct_number){.real = dtype_round(dtype, number->real)};
   else
-    *number = (ct_number){.integer = dtype == CT_I32 ? (int32_t)number->integer : number->integer};
+    *number = (ct_number){.integer = dtype_wrap(dtype, number->integer)};
   op->dtype = dtype;
   return ct_result(op, dtype, op->attributes[SHAPE].extents);
 }
@@ -28,13 +28,16 @@ static ir_value lower_constant(ct_lowering *l, const ct_node *op) {
   ir_attr elements = op->attributes[VALUE].elements;
   if (IR_NULL(elements))
     return lower_splat(l, result, op->attributes[VALUE].number);
+  int64_t count = mlirElementsAttrGetNumElements(elements);
+  ir_type type = tensor_type_of(lower_element(l->at.context, op->dtype), result->shape);
   if (op->dtype == CT_BOOL) {
-    int64_t count = mlirElementsAttrGetNumElements(elements);
     int8_t *bytes = NEW(l->at.arena, int8_t, count);
     for (int64_t i = 0; i < count; i++)
       bytes[i] = (int8_t)mlirDenseElementsAttrGetBoolValue(elements, i);
-    ir_type type = tensor_type_of(lower_element(l->at.context, CT_BOOL), result->shape);
     elements = mlirDenseElementsAttrInt8Get(type, count, bytes);
+  } else if (ct_is_unsigned(op->dtype)) {
+    elements = mlirDenseElementsAttrRawBufferGet(type, (size_t)count * ct_dtype_size(op->dtype),
+                                                 mlirDenseElementsAttrGetRawData(elements));
   }
   return ir_constant(&l->at, elements);
 }

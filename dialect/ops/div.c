@@ -1,8 +1,6 @@
 // True division, and division of integers that rounds down.
 #include "dialect/op.h"
 
-#include <float.h>
-
 static ct_number evaluate_div(const ct_node *op, const ct_number *x) {
   (void)op;
   return (ct_number){.real = x[0].real / x[1].real};
@@ -22,8 +20,7 @@ static ct_value jvp_div(const ct_jvp_args *op) {
 static ct_value safe_scale(ct_value y) {
   if (ct_defined_by(ct_unrepeated(y), &ct_op_sqrt)) // a root is far from both
     return ct_scalar_like(y, 1);
-  double least = y->dtype == CT_F32 ? FLT_MIN : DBL_MIN;
-  double epsilon = y->dtype == CT_F32 ? FLT_EPSILON : DBL_EPSILON;
+  double least = dtype_least_normal(y->dtype), epsilon = dtype_epsilon(y->dtype);
   ct_value size = ct_abs(y);
   ct_value tiny = ct_less(size, ct_scalar_like(y, least));
   ct_value huge = ct_less(ct_scalar_like(y, 1 / least), size);
@@ -35,7 +32,8 @@ static ct_value safe_scale(ct_value y) {
 static ct_value transpose_div(const ct_node *op, int operand, ct_value cotangent) {
   (void)operand;
   ct_value y = ct_operand(op, 1);
-  if (!(ct_repeated_axes(y) & ct_first_axes(ct_rank(cotangent)) & ~ct_repeated_axes(cotangent)))
+  if (ct_is_half(y->dtype) || // each further op would round
+      !(ct_repeated_axes(y) & ct_first_axes(ct_rank(cotangent)) & ~ct_repeated_axes(cotangent)))
     return ct_div(cotangent, y);
   ct_value scale = safe_scale(y);
   return ct_mul(ct_mul(cotangent, scale), ct_reciprocal(ct_mul(y, scale)));
@@ -59,17 +57,21 @@ ct_value ct_div(ct_value x, ct_value y) {
 }
 
 static ct_number evaluate_floor_div(const ct_node *op, const ct_number *x) {
-  (void)op;
   int64_t p = x[0].integer, q = x[1].integer;
+  if (ct_is_unsigned(op->dtype))
+    return (ct_number){.integer = q ? (int64_t)((uint64_t)p / (uint64_t)q) : 0};
   if (q == 0 || q == -1)
     return (ct_number){.integer = (int64_t)((uint64_t)p * (uint64_t)q)};
   return (ct_number){.integer = p / q - (p % q != 0 && (p < 0) != (q < 0))};
 }
 
 static ir_value emit_floor_div(ir_builder *b, const ct_node *op, const ir_value *x) {
-  (void)op;
   ir_type type = ir_type_of(x[0]);
   ir_value zero = ir_zero(b, type), one = ir_int(b, type, 1);
+  if (ct_is_unsigned(op->dtype)) {
+    ir_value quotient = ir_binary(b, "arith.divui", x[0], ir_binary(b, "arith.maxui", x[1], one));
+    return ir_select(b, ir_compare(b, IR_EQ, x[1], zero), zero, quotient);
+  }
   // Dividing by 0 or -1 may trap, and multiplying by them gives the answer.
   ir_value traps = ir_compare(b, IR_BELOW, ir_add(b, x[1], one), ir_int(b, type, 2));
   ir_value divisor = ir_select(b, traps, one, x[1]);

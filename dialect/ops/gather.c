@@ -132,6 +132,7 @@ const ct_op ct_op_scatter = {
     .shape = shape_scatter,
     .linear = true,
     .view = true,
+    .combines = true,
     .transpose = transpose_scatter,
     .lower = lower_scatter_op,
 };

@@ -13,10 +13,8 @@ static ir_value emit(ir_builder *b, const ct_node *op, const ir_value *x) {
   ir_value index =
       IR_PURE(b, "linalg.index", .results = IR_TYPES(ir_index_type(b)),
               .attrs = {{"dim", ir_int_attr(b->context, op->attributes[AXIS].integer)}});
-  ir_type element = lower_element(b->context, op->attributes[DTYPE].dtype);
-  if (!ir_is_float(element))
-    return ir_resize(b, index, element);
-  return ir_apply(b, "arith.sitofp", element, IR_VALUES(ir_resize(b, index, ir_int_type(b, 64))));
+  return lower_cast(b, ir_resize(b, index, ir_int_type(b, 64)), CT_I64,
+                    op->attributes[DTYPE].dtype);
 }
 
 static ir_value lower(ct_lowering *l, const ct_node *op) {

@@ -1,5 +1,5 @@
 // The larger and the smaller of two elements. NaN wins, and a tie shares the derivative evenly.
-#include "dialect/op.h"
+#include "dialect/lowering.h"
 
 #include <math.h>
 
@@ -10,8 +10,7 @@ static bool is_maximum(const ct_node *op) {
 static ct_number evaluate(const ct_node *op, const ct_number *x) {
   if (isnan(x[0].real) || isnan(x[1].real))
     return (ct_number){.real = NAN};
-  bool less = x[0].real < x[1].real || x[0].integer < x[1].integer ||
-              (signbit(x[0].real) && !signbit(x[1].real));
+  bool less = ct_number_less(op->dtype, x[0], x[1]) || (signbit(x[0].real) && !signbit(x[1].real));
   return x[less == is_maximum(op)];
 }
 
@@ -39,9 +38,7 @@ static ct_value jvp(const ct_jvp_args *op) {
 }
 
 static ir_value emit(ir_builder *b, const ct_node *op, const ir_value *x) {
-  if (op->dtype == CT_BOOL)
-    return is_maximum(op) ? ir_or(b, x[0], x[1]) : ir_and(b, x[0], x[1]);
-  return is_maximum(op) ? ir_max(b, x[0], x[1]) : ir_min(b, x[0], x[1]);
+  return ir_binary(b, lower_extreme(op->dtype, is_maximum(op)), x[0], x[1]);
 }
 
 const ct_op ct_op_maximum = {

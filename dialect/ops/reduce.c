@@ -32,9 +32,9 @@ static ir_value lower(ct_lowering *l, const ct_node *op, const char *combine, ct
 }
 
 static bool shape_sum(ct_node *op) {
-  if (!ct_is_float(op->dtype) && op->dtype != CT_I64) {
-    op->dtype = CT_I64;
-    op->operands = ct_with_item(op->operands, 0, ct_cast(ct_operand(op, 0), CT_I64));
+  if (op->dtype != dtype_of_sum(op->dtype)) {
+    op->dtype = dtype_of_sum(op->dtype);
+    op->operands = ct_with_item(op->operands, 0, ct_cast(ct_operand(op, 0), op->dtype));
   }
   return shape_reduced(op);
 }
@@ -59,7 +59,7 @@ static ir_value lower_sum(ct_lowering *l, const ct_node *op) {
 
 const ct_op ct_op_sum = {
     .name = "sum",
-    .summary = "The sum over these axes. Bools and integers are summed as i64.",
+    .summary = "The sum over these axes. Bools and integers are summed in 64 bits.",
     .operands = "t",
     .attributes = {{"axes", ATTRIBUTE_AXES, .optional = true}},
     .shape = shape_sum,
@@ -91,17 +91,13 @@ static ct_value jvp_extreme(const ct_jvp_args *op) {
 }
 
 static ir_value lower_max(ct_lowering *l, const ct_node *op) {
-  if (op->dtype == CT_BOOL)
-    return lower(l, op, "arith.ori", (ct_number){0});
-  return lower(l, op, ct_is_float(op->dtype) ? "arith.maximumf" : "arith.maxsi",
-               (ct_number){-INFINITY, op->dtype == CT_I32 ? INT32_MIN : INT64_MIN});
+  ct_dtype dtype = ct_operand(op, 0)->dtype;
+  return lower(l, op, lower_extreme(dtype, true), lower_extreme_identity(dtype, true));
 }
 
 static ir_value lower_min(ct_lowering *l, const ct_node *op) {
-  if (op->dtype == CT_BOOL)
-    return lower(l, op, "arith.andi", (ct_number){.integer = 1});
-  return lower(l, op, ct_is_float(op->dtype) ? "arith.minimumf" : "arith.minsi",
-               (ct_number){INFINITY, op->dtype == CT_I32 ? INT32_MAX : INT64_MAX});
+  ct_dtype dtype = ct_operand(op, 0)->dtype;
+  return lower(l, op, lower_extreme(dtype, false), lower_extreme_identity(dtype, false));
 }
 
 const ct_op ct_op_max = {

@@ -151,6 +151,7 @@ const ct_op ct_op_scatter_slice = {
     .simplify = simplify_scatter,
     .linear = true,
     .view = true,
+    .combines = true,
     .transpose = transpose_scatter,
     .lower = lower_scatter_slice,
 };

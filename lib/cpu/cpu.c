@@ -1,6 +1,7 @@
 #include "cpu/cpu.h"
 
 #include "cpu/emit.h"
+#include "cpu/halves.h"
 #include "schedule/schedule.h"
 #include "schedule/stage.h"
 
@@ -18,6 +19,9 @@ static bool convert_to_llvm(ir_op module) {
 }
 
 static bool emit(arena *a, ir_op function, target t) {
+  // The oracle converts with integers, and so checks the instructions.
+  if (!halves_to_bits(a, function, t.converts_f16 && schedule_is_recorded(function)))
+    return false;
   graph *g = graph_read(a, function);
   if (!g)
     return false;

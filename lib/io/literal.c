@@ -37,29 +37,31 @@ static bool is_word(const char *word, size_t length, const char *name) {
   return length == strlen(name) && strncasecmp(word, name, length) == 0;
 }
 
+// An f32 is read directly, as reading an f64 first would round twice.
+static double read_float(const char *word, char **end, ct_dtype dtype) {
+  return dtype == CT_F32 ? strtof(word, end) : strtod(word, end);
+}
+
 // Gives what is wrong with the word, or null.
 static const char *store_element(const parser *p, const char *word, size_t length) {
-  void *data = p->tensor->data;
-  DLDataType type = p->tensor->dtype;
-  if (type.code == DLPACK_BOOL) {
+  ct_dtype dtype = p->type.dtype;
+  if (dtype == CT_BOOL) {
     bool truth = is_word(word, length, "true") || is_word(word, length, "1");
-    ((bool *)data)[p->count] = truth;
+    tensor_set_bits(p->tensor, p->count, truth);
     return truth || is_word(word, length, "false") || is_word(word, length, "0") ? NULL : "is not";
   }
   char *end = NULL;
   bool fits = false;
   errno = 0;
-  if (type.code == kDLFloat) {
-    double value = type.bits == 32 ? strtof(word, &end) : strtod(word, &end);
-    fits = errno != ERANGE || !isinf(value);
+  if (ct_is_float(dtype)) {
+    double value = read_float(word, &end, dtype);
+    fits = isinf(value) ? errno != ERANGE : !isinf(dtype_round(dtype, value));
     tensor_set(p->tensor, p->count, value);
   } else {
-    int64_t value = strtoll(word, &end, 10);
-    fits = errno != ERANGE && (type.bits == 64 || value == (int32_t)value);
-    if (type.bits == 64)
-      ((int64_t *)data)[p->count] = value;
-    else
-      ((int32_t *)data)[p->count] = (int32_t)value;
+    bool may_pass_i64 = dtype == CT_U64 && *word != '-';
+    int64_t value = may_pass_i64 ? (int64_t)strtoull(word, &end, 10) : strtoll(word, &end, 10);
+    fits = errno != ERANGE && (may_pass_i64 || dtype_holds(dtype, value));
+    tensor_set_bits(p->tensor, p->count, (uint64_t)value);
   }
   if (end != word + length)
     return "is not";
@@ -83,7 +85,8 @@ static bool parse_element(parser *p, int depth) {
   if (problem)
     return FAIL(p->failure, false, "at character %td: '%.*s' %s %s %s", p->at - p->text + 1,
                 length < 40 ? (int)length : 40, p->at, problem,
-                p->type.dtype == CT_BOOL ? "a" : "an", ct_dtype_name(p->type.dtype));
+                strchr("if", *ct_dtype_name(p->type.dtype)) ? "an" : "a",
+                ct_dtype_name(p->type.dtype));
   p->at += length;
   p->count++;
   return true;
@@ -140,26 +143,31 @@ ct_status literal_parse(const char *text, const ct_type *wanted, DLTensor *tenso
 
 // A normal number of FLT_DIG or DBL_DIG digits reads back as itself, and %g drops trailing zeros,
 // so the search starts there.
-static void print_float(FILE *file, double value, bool single) {
+static void print_float(FILE *file, double value, ct_dtype dtype) {
   char text[32] = "nan";
-  for (int digits = single ? FLT_DIG : DBL_DIG; !isnan(value); digits++) {
+  int digits = (int)(dtype_fraction_bits(dtype) * log10(2));
+  for (; !isnan(value); digits++) {
     (void)snprintf(text, sizeof text, "%.*g", digits, value);
-    if ((single ? strtof(text, NULL) : strtod(text, NULL)) == value)
+    if (dtype_round(dtype, read_float(text, NULL, dtype)) == value)
       break;
   }
-  (void)fputs(text, file);
+  if (digits < FLT_DIG) // 100, and not 1e+02
+    (void)fprintf(file, "%g", strtod(text, NULL));
+  else
+    (void)fputs(text, file);
 }
 
 static void print_element(FILE *file, const DLTensor *tensor, int64_t index) {
-  const void *data = tensor_data(tensor);
-  if (tensor->dtype.code == DLPACK_BOOL)
-    (void)fputs(((const bool *)data)[index] ? "true" : "false", file);
-  else if (tensor->dtype.code == kDLFloat)
-    print_float(file, tensor_get(tensor, index), tensor->dtype.bits == 32);
-  else if (tensor->dtype.bits == 32)
-    (void)fprintf(file, "%" PRId32, ((const int32_t *)data)[index]);
+  ct_dtype dtype = tensor_dtype(tensor);
+  uint64_t bits = tensor_get_bits(tensor, index);
+  if (dtype == CT_BOOL)
+    (void)fputs(bits ? "true" : "false", file);
+  else if (ct_is_float(dtype))
+    print_float(file, dtype_decode(dtype, bits), dtype);
+  else if (ct_is_signed(dtype))
+    (void)fprintf(file, "%" PRId64, dtype_wrap(dtype, (int64_t)bits));
   else
-    (void)fprintf(file, "%" PRId64, ((const int64_t *)data)[index]);
+    (void)fprintf(file, "%" PRIu64, bits);
 }
 
 static void print_item(FILE *file, const DLTensor *tensor, int axis, int64_t index) {

@@ -28,14 +28,15 @@ typedef struct {
   ct_type type;
 } header;
 
-// NumPy's code for a type, without the byte order: "f4".
+// NumPy's code for a type, without the byte order: "f4". It has none for bf16, which JAX saves and
+// loads as two raw bytes.
 typedef struct {
   char text[8];
 } type_code;
 
 static type_code code_of(DLDataType type) {
   static const char kinds[] = {
-      [kDLInt] = 'i', [kDLUInt] = 'u', [kDLFloat] = 'f', [DLPACK_BOOL] = 'b'};
+      [kDLInt] = 'i', [kDLUInt] = 'u', [kDLFloat] = 'f', [kDLBfloat] = 'V', [DLPACK_BOOL] = 'b'};
   type_code code;
   (void)snprintf(code.text, sizeof code.text, "%c%d", kinds[type.code], type.bits / 8);
   return code;

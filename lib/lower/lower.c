@@ -55,7 +55,7 @@ static ct_values refuse_derivative(const ct_node *op) {
 }
 
 static bool run(pass_job *job) {
-  graph_mode mode = {.expands = true, .differentiate = refuse_derivative};
+  graph_mode mode = {.expands = true, .widens = true, .differentiate = refuse_derivative};
   return rewrite_functions(job->arena, job->module, mode, lower_function);
 }
 

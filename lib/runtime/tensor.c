@@ -9,15 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-  DLDataType type;
-  const char *name;
-} dtypes[CT_DTYPE_COUNT] = {
-    [CT_BOOL] = {{DLPACK_BOOL, 8, 1}, "i1"}, [CT_I32] = {{kDLInt, 32, 1}, "i32"},
-    [CT_I64] = {{kDLInt, 64, 1}, "i64"},     [CT_F32] = {{kDLFloat, 32, 1}, "f32"},
-    [CT_F64] = {{kDLFloat, 64, 1}, "f64"},
-};
-
 // An allocated tensor's shape lies before its data.
 enum { SHAPE_ROOM = CT_MAX_RANK * sizeof(int64_t) };
 _Static_assert(SHAPE_ROOM % WORKSPACE_ALIGNMENT == 0, "the data must stay aligned");
@@ -25,13 +16,21 @@ _Static_assert(SHAPE_ROOM % WORKSPACE_ALIGNMENT == 0, "the data must stay aligne
 // Far beyond any address space, yet small enough that sums of sizes and spans cannot overflow.
 static const int64_t MAX_BYTES = INT64_C(1) << 56;
 
+static const DLDataType dlpack_types[CT_DTYPE_COUNT] = {
+    [CT_BOOL] = {DLPACK_BOOL, 8, 1}, [CT_I8] = {kDLInt, 8, 1},       [CT_I16] = {kDLInt, 16, 1},
+    [CT_I32] = {kDLInt, 32, 1},      [CT_I64] = {kDLInt, 64, 1},     [CT_U8] = {kDLUInt, 8, 1},
+    [CT_U16] = {kDLUInt, 16, 1},     [CT_U32] = {kDLUInt, 32, 1},    [CT_U64] = {kDLUInt, 64, 1},
+    [CT_F16] = {kDLFloat, 16, 1},    [CT_BF16] = {kDLBfloat, 16, 1}, [CT_F32] = {kDLFloat, 32, 1},
+    [CT_F64] = {kDLFloat, 64, 1},
+};
+
 DLDataType dlpack_type(ct_dtype dtype) {
-  return (unsigned)dtype < CT_DTYPE_COUNT ? dtypes[dtype].type : (DLDataType){0};
+  return (unsigned)dtype < CT_DTYPE_COUNT ? dlpack_types[dtype] : (DLDataType){0};
 }
 
 bool dlpack_find_dtype(DLDataType type, ct_dtype *dtype) {
   for (int i = 0; i < CT_DTYPE_COUNT; i++) {
-    if (dlpack_types_equal(dtypes[i].type, type)) {
+    if (dlpack_types_equal(dlpack_types[i], type)) {
       *dtype = (ct_dtype)i;
       return true;
     }
@@ -48,7 +47,7 @@ type_name tensor_type_name(const DLTensor *tensor) {
   }
   ct_dtype dtype = CT_F32;
   if (dlpack_find_dtype(tensor->dtype, &dtype))
-    sprintf(end, "%s>", dtypes[dtype].name);
+    sprintf(end, "%s>", dtype == CT_BOOL ? "i1" : ct_dtype_name(dtype));
   else
     sprintf(end, "(DLPack code %d, %d bits, %d lanes)>", tensor->dtype.code, tensor->dtype.bits,
             tensor->dtype.lanes);
@@ -128,15 +127,42 @@ void ct_tensor_free(DLTensor *tensor) {
   *tensor = (DLTensor){0};
 }
 
-double tensor_get(const DLTensor *tensor, int64_t index) {
+ct_dtype tensor_dtype(const DLTensor *tensor) {
+  ct_dtype dtype = CT_DTYPE_COUNT;
+  dlpack_find_dtype(tensor->dtype, &dtype);
+  return dtype;
+}
+
+uint64_t tensor_get_bits(const DLTensor *tensor, int64_t index) {
   const void *data = tensor_data(tensor);
-  return tensor->dtype.bits == 32 ? ((const float *)data)[index] : ((const double *)data)[index];
+  switch (tensor->dtype.bits) {
+  case 8:
+    return ((const uint8_t *)data)[index];
+  case 16:
+    return ((const uint16_t *)data)[index];
+  case 32:
+    return ((const uint32_t *)data)[index];
+  default:
+    return ((const uint64_t *)data)[index];
+  }
+}
+
+void tensor_set_bits(const DLTensor *tensor, int64_t index, uint64_t bits) {
+  void *data = tensor_data(tensor);
+  if (tensor->dtype.bits == 8)
+    ((uint8_t *)data)[index] = (uint8_t)bits;
+  else if (tensor->dtype.bits == 16)
+    ((uint16_t *)data)[index] = (uint16_t)bits;
+  else if (tensor->dtype.bits == 32)
+    ((uint32_t *)data)[index] = (uint32_t)bits;
+  else
+    ((uint64_t *)data)[index] = bits;
+}
+
+double tensor_get(const DLTensor *tensor, int64_t index) {
+  return dtype_decode(tensor_dtype(tensor), tensor_get_bits(tensor, index));
 }
 
 void tensor_set(const DLTensor *tensor, int64_t index, double value) {
-  void *data = tensor_data(tensor);
-  if (tensor->dtype.bits == 32)
-    ((float *)data)[index] = (float)value;
-  else
-    ((double *)data)[index] = value;
+  tensor_set_bits(tensor, index, dtype_encode(tensor_dtype(tensor), value));
 }

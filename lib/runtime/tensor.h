@@ -3,6 +3,7 @@
 #define COTAN_RUNTIME_TENSOR_H
 
 #include "cotan/run.h"
+#include "support/dtype.h"
 
 // DLPack has had this code since 0.8, which is newer than some systems' header.
 enum { DLPACK_BOOL = 6 };
@@ -51,6 +52,13 @@ void tensor_byte_strides(const DLTensor *tensor, int64_t *strides);
 
 // Whether compiled code can use the tensor where it lies: row-major, and aligned to its element.
 bool tensor_is_dense(const DLTensor *tensor);
+
+// CT_DTYPE_COUNT if its elements have none.
+ct_dtype tensor_dtype(const DLTensor *tensor);
+
+// An element of a dense tensor, as the low bits of a word.
+uint64_t tensor_get_bits(const DLTensor *tensor, int64_t index);
+void tensor_set_bits(const DLTensor *tensor, int64_t index, uint64_t bits);
 
 // An element of a dense tensor of floats.
 double tensor_get(const DLTensor *tensor, int64_t index);

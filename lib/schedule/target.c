@@ -19,6 +19,7 @@ static void read_features(arena *a, const char *list, target *t) {
   if (wide || has(features, "+avx2,") || has(features, "+avx,"))
     t->vector_bytes = wide ? 64 : 32;
   t->registers = wide || neon ? 32 : 16;
+  t->converts_f16 = wide || neon || has(features, "+f16c,");
   t->math.fma = wide || neon || has(features, "+fma,");
   t->math.avx512 = has(features, "+avx512dq,") && has(features, "+avx512vl,");
 }

@@ -8,6 +8,7 @@
 typedef struct {
   int threads;
   int vector_bytes, registers;
+  bool converts_f16; // to and from f32, with instructions
   math_target math;
 } target;
 

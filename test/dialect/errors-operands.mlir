@@ -49,9 +49,9 @@ func.func @f(%x: tensor<3xf32>, %y: tensor<3xf32>) {
 
 // -----
 
-func.func @f(%x: tensor<3xf16>) {
-  // expected-error @+1 {{ct.exp: tensor<3xf16> is not a tensor of i1, i32, i64, f32 or f64}}
-  %r = ct.exp %x : (tensor<3xf16>) -> tensor<3xf16>
+func.func @f(%x: tensor<3xf80>) {
+  // expected-error @+1 {{ct.exp: tensor<3xf80> is not a tensor of i1, i8 to i64, ui8 to ui64, f16, bf16, f32 or f64}}
+  %r = ct.exp %x : (tensor<3xf80>) -> tensor<3xf80>
   return
 }
 

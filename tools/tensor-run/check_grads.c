@@ -5,7 +5,6 @@
 
 #include "runtime/tensor.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -39,7 +38,7 @@ typedef struct {
 } probe;
 
 static double epsilon_of(const DLTensor *tensor) {
-  return tensor->dtype.bits == 32 ? FLT_EPSILON : DBL_EPSILON;
+  return dtype_epsilon(tensor_dtype(tensor));
 }
 
 // Sets the argument to its original plus `step` along the direction, and gives the value there and

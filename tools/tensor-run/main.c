@@ -76,7 +76,7 @@ static bool compile(job *self, ct_function *function, const char *dump, ct_kerne
 static ct_ints float_arguments(arena *a, const ct_signature *signature) {
   LIST(int64_t) positions = {0};
   for (int i = 0; i < signature->argument_count; i++)
-    if (dlpack_type(signature->arguments[i].dtype).code == kDLFloat)
+    if (ct_is_float(signature->arguments[i].dtype))
       PUSH(a, positions, i);
   return (ct_ints){positions.count, positions.at};
 }

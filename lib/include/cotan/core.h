@@ -39,9 +39,24 @@ ct_status ct_error_status(const ct_context *context);
 
 // Types
 
-typedef enum { CT_BOOL, CT_I32, CT_I64, CT_F32, CT_F64, CT_DTYPE_COUNT } ct_dtype;
+typedef enum {
+  CT_BOOL,
+  CT_I8,
+  CT_I16,
+  CT_I32,
+  CT_I64,
+  CT_U8,
+  CT_U16,
+  CT_U32,
+  CT_U64,
+  CT_F16,  // IEEE binary16
+  CT_BF16, // the high half of an f32
+  CT_F32,
+  CT_F64,
+  CT_DTYPE_COUNT,
+} ct_dtype;
 
-// "bool", "i32", "f32" and so on.
+// "bool", "i32", "ui8", "bf16" and so on.
 const char *ct_dtype_name(ct_dtype dtype);
 // The bytes that one element takes.
 size_t ct_dtype_size(ct_dtype dtype);
