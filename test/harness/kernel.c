@@ -1,0 +1,63 @@
+#include "kernel.h"
+
+#include <string.h>
+
+static const struct {
+  const char *name;
+  ct_options options;
+} targets[] = {
+    [ORACLE] = {"the oracle", {.threads = 1, .oracle = true}},
+    [HOST_SERIAL] = {"the host on 1 thread", {.threads = 1}},
+    [HOST_THREADED] = {"the host on 4 threads", {.threads = 4}},
+    [AVX2_THREADED] = {"AVX2 on 3 threads", {.threads = 3, .features = "+avx2,+fma"}},
+    [BASELINE_SERIAL] = {"SSE2 on 1 thread", {.threads = 1, .features = "+sse2"}},
+};
+
+target tuned_in_turn(unsigned turn) {
+  return (target)(1 + turn % (TARGET_COUNT - 1));
+}
+
+const char *target_name(target where) {
+  return targets[where].name;
+}
+
+static bool runs_here(target where) {
+#ifdef __x86_64__
+  return where != AVX2_THREADED ||
+         (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"));
+#else
+  return !targets[where].options.features;
+#endif
+}
+
+ct_kernel *compile_for(ct_function *function, target where) {
+  ct_options options = targets[where].options;
+  if (!runs_here(where))
+    options.features = NULL;
+  return ct_compile(function, &options);
+}
+
+ct_status call_guarded(const ct_kernel *kernel, const arrays *inputs, bool strided, arrays *outputs,
+                       ct_failure *failure) {
+  DLTensor in[MAX_ARRAYS], out[MAX_ARRAYS];
+  for (int i = 0; i < inputs->count; i++)
+    in[i] = (strided ? array_strided : array_tensor)(inputs->at[i]);
+  *outputs = (arrays){0};
+  int64_t extents[MAX_ARRAYS * CT_MAX_RANK];
+  size_t workspace_size = 0;
+  ct_status status = ct_plan(kernel, in, inputs->count, extents, &workspace_size, failure);
+  if (status != CT_OK)
+    return status;
+
+  const ct_signature *signature = ct_kernel_signature(kernel);
+  const int64_t *next = extents;
+  for (int i = 0; i < signature->result_count; i++) {
+    ct_type type = signature->results[i];
+    memcpy(type.extents, next, (size_t)type.rank * sizeof *next);
+    next += type.rank;
+    arrays_add(outputs, array_new(type));
+    out[i] = array_tensor(outputs->at[i]);
+  }
+  return ct_call_in_workspace(kernel, in, inputs->count, out, outputs->count,
+                              guarded_memory(workspace_size), workspace_size, failure);
+}

@@ -1,0 +1,111 @@
+// Every op in the table, through its cases (cases.h), at awkward static and dynamic sizes.
+#include "cases.h"
+#include "test.h"
+
+#include <string.h>
+
+// Nothing, one, primes, and just over one and four vectors of each width. The last is threaded.
+static const sizes runs[] = {
+    {{3, 17, 5, 2}}, {{1, 1, 1, 1}},  {{0, 5, 3, 2}},   {{2, 0, 0, 1}},
+    {{5, 67, 9, 3}}, {{33, 3, 2, 7}}, {{16, 64, 4, 1}}, {{131, 521, 2, 3}},
+};
+
+enum { SMALL_RUNS = 6, OTHER_DTYPES = 2 };
+
+// Where a case starts among the targets, sizes and dtypes. Other cases have no bearing on it.
+static unsigned first_turn(const char *name) {
+  rng r = {0};
+  for (; *name; name++)
+    r.state = random_bits(&r) + (unsigned char)*name;
+  return (unsigned)random_below(&r, 1 << 16);
+}
+
+static void add_twin(const program *p, trial *t, unsigned turn) {
+  t->twin.run = (int)(turn / 4 % (unsigned)t->run_count);
+  t->twin.function = program_fixed(p, t, t->twin.run);
+  t->twin.where = tuned_in_turn(turn + 2);
+}
+
+// The rules of derivatives do not depend on the dtype, so f64 checks them, to the second order.
+static void check_dtype(const program *p, ct_dtype dtype, bool foremost, unsigned turn) {
+  bool all = is_exhaustive();
+  trial t = program_trial(p, dtype, runs, foremost || all ? LENGTH(runs) : SMALL_RUNS);
+  t.order = dtype == CT_F64 ? 2 : 1;
+  t.skip_calculus = dtype != CT_F64;
+  t.thorough = all;
+  bool dynamic = turn % 3 == 0;
+  if (foremost || all || dynamic)
+    t.targets = all ? ALL_TUNED : 1U << tuned_in_turn(turn);
+  if (foremost || all || !dynamic)
+    add_twin(p, &t, turn);
+  assert_true(program_passes(p, &t));
+}
+
+// If the op takes scalars at all.
+static void check_scalars(program p, ct_dtype dtype, unsigned turn) {
+  for (int i = 0; i < MAX_ARGUMENTS; i++)
+    p.arguments[i].shape = "";
+  trial t = program_trial(&p, dtype, runs, 1);
+  t.order = 1;
+  t.skip_calculus = true;
+  t.targets = 1U << tuned_in_turn(turn);
+  if (t.function)
+    assert_true(program_passes(&p, &t));
+  else
+    trial_end(&t);
+}
+
+static void passes(void **state) {
+  const op_case *c = *state;
+  unsigned turn = first_turn(c->program.name);
+  ct_dtype others[CT_DTYPE_COUNT];
+  unsigned other_count = 0;
+  for (ct_dtype dtype = 0; dtype < CT_DTYPE_COUNT; dtype++)
+    if (c->dtypes >> dtype & 1 && dtype != CT_F32 && dtype != CT_F64)
+      others[other_count++] = dtype;
+  bool has_f32 = c->dtypes >> CT_F32 & 1, has_f64 = c->dtypes >> CT_F64 & 1;
+  if (has_f32)
+    check_dtype(&c->program, CT_F32, true, turn);
+  if (has_f64)
+    check_dtype(&c->program, CT_F64, !has_f32, turn + 1);
+  for (unsigned i = 0; i < other_count && (i < OTHER_DTYPES || is_exhaustive()); i++)
+    check_dtype(&c->program, others[(turn + i) % other_count], !i && !has_f32 && !has_f64,
+                turn + 2 + i);
+  check_scalars(c->program, has_f32 ? CT_F32 : (ct_dtype)__builtin_ctz(c->dtypes), turn);
+}
+
+static bool has_case(const char *op) {
+  for (int i = 0; case_at(i); i++) {
+    const char *name = case_at(i)->program.name;
+    if (strcspn(name, ":") == strlen(op) && !strncmp(name, op, strlen(op)))
+      return true;
+  }
+  return false;
+}
+
+static void every_op_has_a_case(void **state) {
+  (void)state;
+  assert_non_null(ct_op_at(0).name);
+  int missing = 0;
+  for (int i = 0; ct_op_at(i).name; i++)
+    if (!has_case(ct_op_at(i).name)) {
+      print_error("ct.%s has no case in test/harness/cases\n", ct_op_at(i).name);
+      missing++;
+    }
+  assert_int_equal(missing, 0);
+}
+
+int main(void) {
+  int count = 0;
+  while (case_at(count))
+    count++;
+  struct CMUnitTest *tests = calloc((size_t)count + 1, sizeof *tests);
+  if (!tests)
+    return EXIT_FAILURE;
+  tests[0] = (struct CMUnitTest)cmocka_unit_test(every_op_has_a_case);
+  for (int i = 0; i < count; i++)
+    tests[i + 1] = test_of(case_at(i)->program.name, passes, case_at(i));
+  int failures = run_tests_in("ops", tests, count + 1);
+  free(tests);
+  return failures != 0;
+}

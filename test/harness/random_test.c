@@ -1,0 +1,84 @@
+// Random functions. COTAN_HARNESS_SEEDS sets the seeds, as "7" or "1000-2000".
+//
+// Each runs in a process of its own, so that a crash or a hang is a failure like any other: it is
+// shrunk and printed, and the run goes on.
+#include "generator.h"
+#include "test.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char DEFAULT_SEEDS[] = "1-40";
+
+enum { SECONDS_ALLOWED = 60 };
+
+static _Noreturn void try_here(uint64_t seed, uint32_t skipped) {
+  // cmocka's handlers would go on to the next test in this process.
+  const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+  for (int i = 0; i < LENGTH(faults); i++)
+    (void)signal(faults[i], SIG_DFL);
+  alarm(SECONDS_ALLOWED);
+  trial t = generate(seed, skipped);
+  _exit(trial_passes(&t) ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+// The process's status, which is 0 for a pass.
+static int attempt(uint64_t seed, uint32_t skipped, bool quiet) {
+  (void)fflush(NULL);
+  pid_t child = fork();
+  assert_true(child >= 0);
+  if (!child) {
+    if (quiet)
+      close(STDERR_FILENO);
+    try_here(seed, skipped);
+  }
+  int status = 0;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  return status;
+}
+
+// Leaves out each step without which the function still fails in the same way.
+static uint32_t shrink(uint64_t seed, int status) {
+  uint32_t skipped = 0;
+  for (int step = GENERATOR_STEPS - 1; step >= 0; step--)
+    if (attempt(seed, skipped | 1U << step, true) == status)
+      skipped |= 1U << step;
+  return skipped;
+}
+
+static void report(uint64_t seed, int status) {
+  uint32_t skipped = shrink(seed, status);
+  print_error("Seed %llu fails%s%s\n", (unsigned long long)seed, WIFSIGNALED(status) ? ": " : ".",
+              WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
+  attempt(seed, skipped, false);
+  trial t = generate(seed, skipped);
+  (void)fputs(ct_module_text(t.module), stderr);
+  trial_end(&t);
+}
+
+static void random_functions(void **state) {
+  (void)state;
+  const char *setting = getenv("COTAN_HARNESS_SEEDS");
+  char *rest = NULL;
+  uint64_t first = strtoull(setting ? setting : DEFAULT_SEEDS, &rest, 10);
+  uint64_t last = *rest == '-' ? strtoull(rest + 1, &rest, 10) : first;
+  if (*rest || last < first)
+    fail_msg("COTAN_HARNESS_SEEDS should read as 7 or 1000-2000");
+  int failures = 0;
+  for (uint64_t seed = first; seed <= last; seed++) {
+    int status = attempt(seed, 0, true);
+    if (status) {
+      report(seed, status);
+      failures++;
+    }
+  }
+  assert_int_equal(failures, 0);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(random_functions)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
