@@ -135,13 +135,24 @@ static ct_values only(ct_value value) {
   return value ? ct_join(value->builder, CT_VALUES(value), CT_NONE) : CT_NONE;
 }
 
+static ct_values expansion_of(const ct_node *op) {
+  if (op->op->dtypes == CT_FLOATS && ct_is_half(op->dtype))
+    return apply_in_f32(op);
+  return op->op->expand ? only(op->op->expand(op)) : op->op->expand_all(op);
+}
+
 static ct_values add_composite(ct_node *op) {
-  bool widens = op->op->dtypes == CT_FLOATS && ct_is_half(op->dtype);
-  ct_value expansion = widens ? ct_at(apply_in_f32(op), 0) : op->op->expand(op);
-  if (!expansion || op->builder->mode.expands || expansion->is_extent)
-    return only(expansion);
-  op->weak = expansion->weak;
-  return ct_result(op, expansion->dtype, expansion->shape) ? intern(op) : CT_NONE;
+  ct_values expansion = expansion_of(op);
+  if (op->builder->failed || !ct_at(expansion, 0))
+    return CT_NONE;
+  if (op->builder->mode.expands || (expansion.count == 1 && expansion.items[0]->is_extent))
+    return expansion;
+  for (int i = 0; i < expansion.count; i++) {
+    if (!ct_result(op, expansion.items[i]->dtype, expansion.items[i]->shape))
+      return CT_NONE;
+    op->weak = op->results.items[i]->weak = expansion.items[i]->weak;
+  }
+  return intern(op);
 }
 
 static bool computes_on_halves(const ct_node *op) {
@@ -175,7 +186,7 @@ static bool add(arena *a, void *data) {
   const ct_op *blamed = b->blamed;
   b->blamed = blamed ? blamed : op->op;
   if (check_operands(op) && check_attributes(op))
-    op->results = op->op->expand ? add_composite(op) : add_primitive(op);
+    op->results = op->op->shape ? add_primitive(op) : add_composite(op);
   b->blamed = blamed;
   return true;
 }
@@ -204,4 +215,23 @@ ct_values ct_reapply(const ct_node *op, ct_values operands) {
   ct_node draft = *op;
   draft.operands = operands;
   return ct_apply(&draft);
+}
+
+typedef struct {
+  ct_node draft;
+  ct_values more;
+} joining;
+
+static bool join_operands(arena *a, void *data) {
+  (void)a;
+  joining *j = data;
+  if (j->more.count < 0)
+    return ct_fail(j->draft.builder, "ct.%s: a list has a negative count", j->draft.op->name);
+  j->draft.operands = ct_join(j->draft.builder, j->draft.operands, j->more);
+  return true;
+}
+
+ct_value ct_apply_joined(const ct_op *op, ct_values first, ct_values more, ct_setting *attributes) {
+  joining j = {{op, ct_builder_of(first.items[0]), first, .attributes = attributes}, more};
+  return graph_run(j.draft.builder, join_operands, &j) ? ct_at(ct_apply(&j.draft), 0) : NULL;
 }

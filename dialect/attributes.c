@@ -86,6 +86,7 @@ static bool check_attribute(ct_builder *b, ct_setting *s, const ct_attribute_spe
     return (unsigned)s->dtype < CT_DTYPE_COUNT || ct_fail(b, "%d is not a dtype", (int)s->dtype);
   case ATTRIBUTE_TEXT:
   case ATTRIBUTE_FUNCTION:
+    s->text = !s->text && spec->optional ? "" : s->text;
     if (!s->text)
       return ct_fail(b, "'%s' is null", spec->name);
     // The context keeps one copy of each string, so equal texts have one address.

@@ -212,10 +212,34 @@ const char *lower_extreme(ct_dtype dtype, bool largest) {
   return largest ? "arith.maxsi" : "arith.minsi";
 }
 
-ct_number lower_extreme_identity(ct_dtype dtype, bool largest) {
-  if (ct_is_float(dtype))
-    return (ct_number){.real = largest ? -INFINITY : INFINITY};
-  return (ct_number){.integer = largest ? dtype_least(dtype) : dtype_most(dtype)};
+combiner lower_combiner(combining kind, ct_dtype dtype) {
+  bool is_float = ct_is_float(dtype), largest = kind == COMBINE_MAX;
+  if (kind == COMBINE_ADD)
+    return (combiner){lower_addition(dtype)};
+  if (kind == COMBINE_MUL)
+    return is_float ? (combiner){"arith.mulf", {.real = 1}} : (combiner){"arith.muli", {0, 1}};
+  ct_number identity = {.real = largest ? -INFINITY : INFINITY};
+  if (!is_float)
+    identity = (ct_number){.integer = largest ? dtype_least(dtype) : dtype_most(dtype)};
+  return (combiner){lower_extreme(dtype, largest), identity};
+}
+
+ir_value lower_cumulative(ct_lowering *l, const ct_node *op, combining kind, int64_t axis,
+                          bool reverse) {
+  MlirContext context = l->at.context;
+  combiner c = lower_combiner(kind, op->dtype);
+  ir_value x = lower_tensor(l, ct_operand(op, 0));
+  ir_value identity = number_of(&l->top, ir_element(ir_type_of(x)), c.identity);
+  return ir_result(IR_CREATE(&l->at, "ctl.cumulative", IR_VALUES(x, identity),
+                             IR_TYPES(ir_type_of(x)),
+                             .attrs = {{"axis", ir_int_attr(context, axis)},
+                                       {"combine", ir_text_attr(context, c.name)},
+                                       {"reverse", mlirBoolAttrGet(context, reverse)}}),
+                   0);
+}
+
+ir_value lower_sort(ct_lowering *l, ct_value result, ir_value keys) {
+  return create_tensor(l, (ir_spec){"ctl.sort", IR_VALUES(keys)}, result->dtype, result->shape);
 }
 
 // Views and scatters

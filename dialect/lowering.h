@@ -40,11 +40,24 @@ ir_value lower_pointwise(ct_lowering *l, const ct_node *op, ct_dtype dtype, ct_v
 // for each operand and then for the result; the other loops reduce.
 ir_value lower_reduction(ct_lowering *l, const ct_node *op, const ct_ints *loops,
                          const char *combine, ct_number identity);
+
+// A way to join two stored elements.
+typedef enum { COMBINE_ADD, COMBINE_MUL, COMBINE_MIN, COMBINE_MAX } combining;
+
+typedef struct {
+  const char *name; // of the scalar op
+  ct_number identity;
+} combiner;
+
+combiner lower_combiner(combining kind, ct_dtype dtype);
+// Running totals of the op's first operand.
+ir_value lower_cumulative(ct_lowering *l, const ct_node *op, combining kind, int64_t axis,
+                          bool reverse);
+ir_value lower_sort(ct_lowering *l, ct_value result, ir_value keys);
 // The scalar op that adds two stored elements.
 const char *lower_addition(ct_dtype dtype);
-// The one that keeps the largest, or else the smallest, and the element that never wins.
+// The one that keeps the largest, or else the smallest.
 const char *lower_extreme(ct_dtype dtype, bool largest);
-ct_number lower_extreme_identity(ct_dtype dtype, bool largest);
 // A cast's arithmetic, for an `emit` rule.
 ir_value lower_cast(ir_builder *b, ir_value x, ct_dtype from, ct_dtype to);
 

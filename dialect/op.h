@@ -5,6 +5,7 @@
 #ifndef COTAN_DIALECT_OP_H
 #define COTAN_DIALECT_OP_H
 
+#include "cotan/arrays.h"
 #include "cotan/build.h"
 #include "ir/arith.h"
 #include "support/dtype.h"
@@ -98,7 +99,7 @@ enum { CT_MAX_ATTRIBUTES = 8 };
 typedef struct {
   const char *name;
   ct_attribute_kind kind;
-  bool optional; // an absent set of axes is all of them, and an absent integer is 0
+  bool optional; // an absent set of axes is all of them, and an absent integer is 0, a text ""
 } ct_attribute_spec;
 
 struct ct_op {
@@ -113,6 +114,7 @@ struct ct_op {
 
   // A composite has this rule alone. Its shape and its errors are those of its expansion.
   ct_value (*expand)(const ct_node *op);
+  ct_values (*expand_all)(const ct_node *op); // in its place, for several results
 
   // Checks the op, fills in its defaults and calls ct_result.
   bool (*shape)(ct_node *op);
@@ -162,9 +164,15 @@ ct_values ct_apply(const ct_node *draft);
                             .attributes = (ct_setting[CT_MAX_ATTRIBUTES]){__VA_ARGS__}}),          \
         0)
 #define CT_APPLY(name, values, ...) CT_APPLY_IN(NULL, name, values, __VA_ARGS__)
+#define CT_APPLY_ALL(name, values, ...)                                                            \
+  ct_apply(&(ct_node){.op = &ct_op_##name,                                                         \
+                      .operands = (values),                                                        \
+                      .attributes = (ct_setting[CT_MAX_ATTRIBUTES]){__VA_ARGS__}})
 #define CT_PLAIN(name, ...) CT_APPLY(name, CT_VALUES(__VA_ARGS__), {0})
 #define CT_NONE ((ct_values){0})
 
+// The first result of an op whose operands are two lists. A host's function may call it.
+ct_value ct_apply_joined(const ct_op *op, ct_values first, ct_values more, ct_setting *attributes);
 // The same op and attributes, on other operands.
 ct_values ct_reapply(const ct_node *op, ct_values operands);
 
@@ -175,6 +183,7 @@ ct_ints ct_range(ct_builder *b, int count);
 ct_values ct_join(ct_builder *b, ct_values first, ct_values second);
 ct_values ct_part(ct_values values, int from, int to);
 ct_values ct_with_item(ct_values values, int64_t index, ct_value item);
+ct_values ct_inserted(ct_builder *b, ct_values values, int64_t index, ct_values items);
 
 ct_value ct_scalar(ct_builder *b, ct_dtype dtype, ct_number number);
 // A scalar of x's dtype.
@@ -182,6 +191,8 @@ ct_value ct_scalar_like(ct_value x, double number);
 ct_value ct_size(ct_builder *b, int64_t extent);
 // A host's extents, in `room`. An op refuses a list that is too long before it reads an item.
 ct_values ct_sizes(ct_builder *b, ct_ints extents, ct_value room[CT_MAX_RANK]);
+// The same, with a null for each CT_DYNAMIC.
+ct_values ct_open_sizes(ct_builder *b, ct_ints extents, ct_value room[CT_MAX_RANK]);
 // `x` with new axes at these places of `shape`.
 ct_value ct_broadcast(ct_value x, ct_values shape, ct_axes axes);
 // As NumPy broadcasts.
@@ -193,6 +204,12 @@ ct_value ct_contiguous(ct_value x);
 ct_value ct_squeeze_axes(ct_value x, ct_axes axes);
 // The elements from `starts` on that fill `shape`.
 ct_value ct_window_at(ct_value x, ct_values starts, ct_values shape);
+// x moved one place along an axis, or one place back, with this number in the gap.
+ct_value ct_shifted(ct_value x, int64_t axis, bool back, double fill);
+// Each element's position along an axis of `shape`.
+ct_value ct_positions(ct_builder *b, ct_values shape, int64_t axis, ct_dtype dtype);
+// The largest, or where there is nothing, the dtype's lowest value.
+ct_value ct_max_or_lowest(ct_value x, ct_axes axes);
 // The sum, which for bools is `any`.
 ct_value ct_total(ct_value x, ct_axes axes);
 // The same, in x's own dtype.
@@ -259,6 +276,8 @@ bool ct_same_shape(ct_values a, ct_values b);
 ct_axes ct_axes_within(ct_axes axes, ct_axes kept);
 ct_axes ct_unit_axes(ct_values shape);
 ct_values ct_without_axes(ct_builder *b, ct_values shape, ct_axes axes);
+// The narrower of i32 and i64 that is sure to hold this extent.
+ct_dtype ct_position_dtype(ct_value extent);
 // The product of these axes' extents.
 ct_value ct_count(ct_builder *b, ct_values shape, ct_axes axes);
 // The shape that x's and `shape`, which is `owner`'s or part of it, broadcast to.

@@ -2,7 +2,7 @@
 #include "dialect/graph.h"
 
 ct_value ct_canonical(ct_value extent) {
-  for (; extent->equal; extent = extent->equal)
+  for (; extent && extent->equal; extent = extent->equal)
     if (extent->equal->equal)
       extent->equal = extent->equal->equal;
   return extent;
@@ -34,6 +34,14 @@ ct_values ct_sizes(ct_builder *b, ct_ints extents, ct_value room[CT_MAX_RANK]) {
   return (ct_values){extents.count, room};
 }
 
+ct_values ct_open_sizes(ct_builder *b, ct_ints extents, ct_value room[CT_MAX_RANK]) {
+  ct_values shape = ct_sizes(b, extents, room);
+  for (int axis = 0; axis < extents.count && axis < CT_MAX_RANK; axis++)
+    if (extents.items[axis] == CT_DYNAMIC)
+      room[axis] = NULL;
+  return shape;
+}
+
 ct_axes ct_axes_within(ct_axes axes, ct_axes kept) {
   ct_axes within = 0;
   for (int axis = 0, place = 0; axis < CT_MAX_RANK; axis++)
@@ -56,6 +64,10 @@ ct_values ct_without_axes(ct_builder *b, ct_values shape, ct_axes axes) {
     if (!ct_has_axis(axes, axis))
       extents[rank++] = shape.items[axis];
   return (ct_values){rank, extents};
+}
+
+ct_dtype ct_position_dtype(ct_value extent) {
+  return ct_static(extent) != CT_DYNAMIC && ct_static(extent) <= INT32_MAX ? CT_I32 : CT_I64;
 }
 
 ct_value ct_count(ct_builder *b, ct_values shape, ct_axes axes) {

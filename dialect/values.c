@@ -41,6 +41,11 @@ ct_values ct_with_item(ct_values values, int64_t index, ct_value item) {
   return (ct_values){values.count, items};
 }
 
+ct_values ct_inserted(ct_builder *b, ct_values values, int64_t index, ct_values items) {
+  return ct_join(b, ct_join(b, ct_part(values, 0, (int)index), items),
+                 ct_part(values, (int)index, values.count));
+}
+
 const ct_node *ct_defined_by(ct_value x, const ct_op *op) {
   return x && x->node && x->node->op == op ? x->node : NULL;
 }

@@ -85,7 +85,8 @@ static ir_attr write_attribute(writer *w, const ct_node *node, int i, operand_li
     write_extents(w, s->extents, operands);
     return (ir_attr){0};
   case ATTRIBUTE_TEXT:
-    return ir_text_attr(b->context, s->text);
+    return *s->text || !node->op->attributes[i].optional ? ir_text_attr(b->context, s->text)
+                                                         : (ir_attr){0};
   case ATTRIBUTE_FUNCTION:
     return ir_symbol_attr(b->context, s->text);
   case ATTRIBUTE_ELEMENTS:

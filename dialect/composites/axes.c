@@ -1,4 +1,4 @@
-// NumPy's ways to add, drop and stretch axes.
+// NumPy's ways to add, drop, move and stretch axes.
 #include "dialect/op.h"
 
 static ct_value broadcast_to(const ct_node *op) {
@@ -35,8 +35,7 @@ static ct_value expand_dims(const ct_node *op) {
   int64_t axis = op->attributes[0].integer;
   if (!ct_wrap_axis(b, &axis, ct_rank(x) + 1))
     return NULL;
-  ct_values head = ct_join(b, ct_part(x->shape, 0, (int)axis), CT_VALUES(ct_size(b, 1)));
-  return ct_broadcast(x, ct_join(b, head, ct_part(x->shape, (int)axis, ct_rank(x))), ct_axis(axis));
+  return ct_broadcast(x, ct_inserted(b, x->shape, axis, CT_VALUES(ct_size(b, 1))), ct_axis(axis));
 }
 
 const ct_op ct_op_expand_dims = {
@@ -69,4 +68,86 @@ const ct_op ct_op_squeeze = {
 
 ct_value ct_squeeze(ct_value x, int64_t axis) {
   return CT_APPLY(squeeze, CT_VALUES(x), {.integer = axis});
+}
+
+static ct_values broadcast_arrays(const ct_node *op) {
+  ct_value widest = ct_operand(op, 0), *results = ct_new_values(op->builder, op->operands.count);
+  ct_values shape = widest->shape;
+  for (int i = 1; i < op->operands.count; i++) {
+    ct_value x = ct_operand(op, i);
+    shape = ct_broadcast_shapes(shape, widest, x->shape, x);
+    widest = ct_same_shape(shape, x->shape) ? x : widest;
+  }
+  for (int i = 0; i < op->operands.count; i++)
+    results[i] = ct_broadcast_to(ct_operand(op, i), shape);
+  return (ct_values){op->operands.count, results};
+}
+
+const ct_op ct_op_broadcast_arrays = {
+    .name = "broadcast_arrays",
+    .summary = "The operands, broadcast to one shape.",
+    .operands = "aa*",
+    .expand_all = broadcast_arrays,
+};
+
+ct_values ct_broadcast_arrays(ct_values tensors) {
+  return CT_APPLY_ALL(broadcast_arrays, tensors, {0});
+}
+
+static ct_value swapaxes(const ct_node *op) {
+  int64_t first = op->attributes[0].integer, second = op->attributes[1].integer, axes[CT_MAX_RANK];
+  int rank = ct_rank(ct_operand(op, 0));
+  for (int axis = 0; axis < rank; axis++)
+    axes[axis] = axis == first || axis == second ? first + second - axis : axis;
+  return ct_transpose(ct_operand(op, 0), (ct_ints){rank, axes});
+}
+
+const ct_op ct_op_swapaxes = {
+    .name = "swapaxes",
+    .summary = "x, with two axes in each other's places.",
+    .operands = "t",
+    .attributes = {{"first", ATTRIBUTE_AXIS}, {"second", ATTRIBUTE_AXIS}},
+    .expand = swapaxes,
+};
+
+ct_value ct_swapaxes(ct_value x, int64_t first, int64_t second) {
+  return CT_APPLY(swapaxes, CT_VALUES(x), {.integer = first}, {.integer = second});
+}
+
+static ct_value moveaxis(const ct_node *op) {
+  int64_t from = op->attributes[0].integer, to = op->attributes[1].integer, axes[CT_MAX_RANK];
+  int rank = ct_rank(ct_operand(op, 0));
+  for (int axis = 0; axis < rank; axis++) {
+    int among_others = axis - (axis > to);
+    axes[axis] = axis == to ? from : among_others + (among_others >= from);
+  }
+  return ct_transpose(ct_operand(op, 0), (ct_ints){rank, axes});
+}
+
+const ct_op ct_op_moveaxis = {
+    .name = "moveaxis",
+    .summary = "x, with one axis in another place and the rest in their order.",
+    .operands = "t",
+    .attributes = {{"from", ATTRIBUTE_AXIS}, {"to", ATTRIBUTE_AXIS}},
+    .expand = moveaxis,
+};
+
+ct_value ct_moveaxis(ct_value x, int64_t from, int64_t to) {
+  return CT_APPLY(moveaxis, CT_VALUES(x), {.integer = from}, {.integer = to});
+}
+
+static ct_value flatten(const ct_node *op) {
+  ct_value x = ct_operand(op, 0);
+  return ct_reshape_to(x, CT_VALUES(ct_count(op->builder, x->shape, ct_first_axes(ct_rank(x)))));
+}
+
+const ct_op ct_op_flatten = {
+    .name = "flatten",
+    .summary = "The elements of x as a vector, in row-major order.",
+    .operands = "t",
+    .expand = flatten,
+};
+
+ct_value ct_flatten(ct_value x) {
+  return CT_PLAIN(flatten, x);
 }

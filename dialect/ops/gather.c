@@ -1,38 +1,93 @@
-// Reading and adding at positions that tensors of indices give.
+// Reading and updating at positions that tensors of indices give.
 //
 // There is one such tensor for each axis of x in `axes`, and all have one shape. Each other axis of
-// x follows an axis of that shape: the same one, or the one that `follows` lists. Indices are
-// clamped, so both ops are safe on any data.
+// x follows an axis of that shape: the same one, or the one that `follows` lists. An axis in
+// `windows` does both, so its index is where a window starts. Indices are clamped, or with `drops`
+// read zero and update nothing when out of range, so these ops are safe on any data.
 #include "dialect/lowering.h"
 
-enum { AXES, FOLLOWS };
+enum { AXES, FOLLOWS, WINDOWS, DROPS };
+
+#define ATTRIBUTES                                                                                 \
+  {                                                                                                \
+      {"axes", ATTRIBUTE_AXES},                                                                    \
+      {"follows", ATTRIBUTE_INTEGERS, .optional = true},                                           \
+      {"windows", ATTRIBUTE_INTEGERS, .optional = true},                                           \
+      {"drops", ATTRIBUTE_FLAG, .optional = true},                                                 \
+  }
 
 static ct_values indices_of(const ct_node *op) {
   return ct_part(op->operands, op->op == &ct_op_gather ? 1 : 2, op->operands.count);
 }
 
+static ct_values index_shape(const ct_node *op) {
+  return indices_of(op).items[0]->shape;
+}
+
+// The axes that are indexed and follow none.
+static ct_axes point_axes(const ct_node *op) {
+  ct_axes axes = op->attributes[AXES].axes;
+  for (int i = 0; i < op->attributes[WINDOWS].ints.count; i++)
+    axes &= ~ct_axis(op->attributes[WINDOWS].ints.items[i]);
+  return axes;
+}
+
+// Another op of this file, at the same positions.
+static ct_value at_indices(const ct_node *op, const ct_op *other, ct_values tensors) {
+  ct_node draft = *op;
+  draft.op = other;
+  return ct_at(ct_reapply(&draft, ct_join(op->builder, tensors, indices_of(op))), 0);
+}
+
+static ct_value gathered(const ct_node *op, ct_value x) {
+  return at_indices(op, &ct_op_gather, CT_VALUES(x));
+}
+
+static ct_value added(const ct_node *op, ct_value x, ct_value updates) {
+  return at_indices(op, &ct_op_scatter, CT_VALUES(x, updates));
+}
+
+// Shapes
+
 static bool check_same_shape(ct_value x, ct_value y) {
   return ct_unify_shapes(x, y, "{type} and {type} must have one shape", CT_VALUES(x, y));
+}
+
+static bool check_windows(ct_node *op) {
+  ct_ints *windows = &op->attributes[WINDOWS].ints;
+  for (int i = 0; i < windows->count; i++) {
+    int64_t axis = windows->items[i];
+    if ((uint64_t)axis >= CT_MAX_RANK || !ct_has_axis(op->attributes[AXES].axes, (int)axis))
+      return ct_fail(op->builder, "'windows' lists %lld, which 'axes' does not", (long long)axis);
+  }
+  windows->count = windows->count ? windows->count : -1;
+  return true;
+}
+
+static bool check_follower(const ct_node *op, int axis, ct_value index, ct_value size) {
+  ct_value x = ct_operand(op, 0), place = ct_size(op->builder, axis);
+  if (ct_has_axis(op->attributes[AXES].axes, axis))
+    return ct_require(ct_less_equal(size, ct_extent(x, axis)),
+                      "a window of {} does not fit axis {} of {type}", CT_VALUES(size, place, x));
+  return ct_unify(ct_extent(x, axis), size, "axis {} of {type} does not match the indices, {type}",
+                  CT_VALUES(place, x, index));
 }
 
 static bool check_follows(ct_node *op, ct_value index) {
   ct_builder *b = op->builder;
   ct_value x = ct_operand(op, 0);
-  ct_axes indexed = op->attributes[AXES].axes;
   ct_ints *given = &op->attributes[FOLLOWS].ints;
-  int count = ct_rank(x) - ct_axis_count(indexed);
+  int count = ct_rank(x) - ct_axis_count(point_axes(op));
   if (given->count >= 0 && given->count != count)
     return ct_fail(b, "'follows' needs an item for each axis that is not indexed: %d, not %d",
                    count, given->count);
   int64_t *follows = NEW(ct_arena(b), int64_t, count);
   for (int axis = 0, i = 0; axis < ct_rank(x); axis++) {
-    if (ct_has_axis(indexed, axis))
+    if (ct_has_axis(point_axes(op), axis))
       continue;
     follows[i] = given->count < 0 ? axis : given->items[i];
     if (!ct_wrap_axis(b, &follows[i], ct_rank(index)) ||
-        !ct_unify(ct_extent(x, axis), ct_extent(index, follows[i++]),
-                  "axis {} of {type} does not match the indices, {type}",
-                  CT_VALUES(ct_size(b, axis), x, index)))
+        !check_follower(op, axis, index, ct_extent(index, follows[i++])))
       return false;
   }
   *given = (ct_ints){count, follows};
@@ -51,55 +106,156 @@ static bool check_indices(ct_node *op) {
   for (int i = 1; i < indices.count; i++)
     if (!check_same_shape(index, indices.items[i]))
       return false;
+  if (!check_windows(op) || !check_follows(op, index))
+    return false;
   ct_value unused = ct_equal(ct_count(b, index->shape, ct_first_axes(ct_rank(index))), zero);
-  return check_follows(op, index) &&
-         ct_require(ct_logical_or(ct_less(zero, ct_count(b, x->shape, axes)), unused),
+  return op->attributes[DROPS].integer ||
+         ct_require(ct_logical_or(ct_less(zero, ct_count(b, x->shape, point_axes(op))), unused),
                     "cannot index an empty axis of {type}", CT_VALUES(x));
 }
 
-// The operands are an index and the last position.
+static bool shape_gather(ct_node *op) {
+  return check_indices(op) && ct_result(op, op->dtype, index_shape(op));
+}
+
+static bool shape_scatter(ct_node *op) {
+  return check_same_shape(ct_operand(op, 1), ct_operand(op, 2)) && check_indices(op) &&
+         ct_shape_same(op);
+}
+
+// Derivatives
+
+static ct_value transpose_gather(const ct_node *op, ct_value cotangent, ct_value sum) {
+  return added(op, sum, cotangent);
+}
+
+static ct_value transpose_add(const ct_node *op, int operand, ct_value cotangent) {
+  return operand == 0 ? cotangent : gathered(op, cotangent);
+}
+
+// Whether each update is the last at its position. Null if no two can meet.
+static ct_value survivors(const ct_node *op) {
+  ct_builder *b = op->builder;
+  ct_values shape = index_shape(op);
+  ct_axes free = ct_first_axes(shape.count) & ~ct_unit_axes(shape), varying = 0;
+  for (int i = 0; i < indices_of(op).count; i++)
+    varying |= ~ct_repeated_axes(indices_of(op).items[i]) & free;
+  for (int i = 0; i < op->attributes[FOLLOWS].ints.count; i++)
+    free &= ~ct_axis(op->attributes[FOLLOWS].ints.items[i]);
+  if (!free && !(varying && op->attributes[WINDOWS].ints.count > 0))
+    return NULL;
+  ct_value turn = ct_size(b, 0);
+  for (int axis = 0; axis < shape.count; axis++)
+    turn = ct_add(ct_mul(turn, shape.items[axis]), ct_positions(b, shape, axis, CT_I64));
+  ct_value none = ct_broadcast_to(ct_size(b, 0), ct_operand(op, 0)->shape);
+  return ct_equal(turn, gathered(op, at_indices(op, op->op, CT_VALUES(none, turn))));
+}
+
+static ct_value transpose_set(const ct_node *op, int operand, ct_value cotangent) {
+  ct_value zero = ct_scalar_like(cotangent, 0);
+  if (operand == 0)
+    return at_indices(op, op->op, CT_VALUES(cotangent, ct_broadcast_to(zero, index_shape(op))));
+  ct_value survives = survivors(op), read = gathered(op, cotangent);
+  return survives ? ct_where(survives, read, zero) : read;
+}
+
+// For each update, the product of the others at its position. Zeros are set apart, and one other
+// zero stays a factor, so that the second derivative is right as well.
+static ct_value cofactors(const ct_node *op, ct_value x, ct_value updates) {
+  ct_value zero = ct_scalar_like(x, 0), one = ct_scalar_like(x, 1), zeros = ct_full_like(x, 0);
+  ct_value vanishes = ct_equal(updates, zero), factor = ct_where(vanishes, one, updates);
+  ct_value product = at_indices(op, op->op, CT_VALUES(ct_full_like(x, 1), factor));
+  ct_value counted = ct_where(vanishes, one, zero), held = ct_where(vanishes, updates, zero);
+  ct_value count = ct_sub(gathered(op, added(op, zeros, counted)), counted);
+  ct_value other = ct_sub(gathered(op, added(op, zeros, held)), held);
+  other = ct_where(ct_equal(count, zero), one, ct_where(ct_equal(count, one), other, zero));
+  return ct_mul(ct_div(gathered(op, product), factor), other);
+}
+
+static ct_value jvp_mul(const ct_jvp_args *op) {
+  const ct_node *n = op->node;
+  ct_value x = op->operands[0], updates = op->operands[1];
+  ct_node primal = *n;
+  primal.operands.items = op->operands;
+  ct_value scale = at_indices(&primal, n->op, CT_VALUES(ct_full_like(x, 1), updates));
+  ct_value kept = ct_mul(op->tangents[0], scale);
+  if (!op->tangents[1])
+    return kept;
+  ct_value weight = ct_mul(gathered(&primal, x), cofactors(&primal, x, updates));
+  return added(&primal, kept ? kept : ct_full_like(x, 0), ct_mul(op->tangents[1], weight));
+}
+
+// The mean of the tangents of all that tie for the extreme.
+static ct_value jvp_extreme(const ct_jvp_args *op) {
+  ct_node primal = *op->node;
+  primal.operands.items = op->operands;
+  ct_value zero = ct_scalar_like(op->result, 0), counts[2], terms[2];
+  for (int i = 0; i < 2; i++) {
+    ct_value wins = ct_equal(op->operands[i], i ? gathered(&primal, op->result) : op->result);
+    counts[i] = ct_cast(wins, primal.dtype);
+    terms[i] = ct_where(wins, op->tangents[i] ? op->tangents[i] : zero, zero);
+  }
+  return ct_div(added(&primal, terms[0], terms[1]), added(&primal, counts[0], counts[1]));
+}
+
+// Lowering
+
+// The operands are an index and its bounds.
 static ir_value emit_clamp(ir_builder *b, const ct_node *op, const ir_value *x) {
   (void)op;
-  ir_value index = ir_resize(b, x[0], ir_int_type(b, 64));
-  return ir_max(b, ir_min(b, index, x[1]), ir_i64(b, 0));
+  return ir_max(b, ir_min(b, ir_resize(b, x[0], ir_int_type(b, 64)), x[2]), x[1]);
 }
 
 static position *positions(ct_lowering *l, const ct_node *op) {
+  ct_builder *b = op->builder;
   ct_value x = ct_operand(op, 0);
   const ct_value *index = indices_of(op).items;
   const int64_t *follows = op->attributes[FOLLOWS].ints.items;
   position *at = lower_positions(l, ct_rank(x));
   for (int axis = 0; axis < ct_rank(x); axis++) {
-    if (!ct_has_axis(op->attributes[AXES].axes, axis)) {
-      at[axis] = lower_axis(l, *follows++);
+    bool is_point = ct_has_axis(point_axes(op), axis);
+    ct_value size = is_point ? ct_size(b, 1) : index_shape(op).items[*follows];
+    at[axis] = is_point ? lower_offset(l, ct_size(b, 0)) : lower_axis(l, *follows++);
+    if (!ct_has_axis(op->attributes[AXES].axes, axis))
       continue;
-    }
-    ct_value last = ct_sub(ct_extent(x, axis), ct_size(op->builder, 1));
-    at[axis] = lower_symbol(
-        l, lower_pointwise(l, op, CT_I64, (*index)->shape, CT_VALUES(*index, last), emit_clamp));
-    index++;
+    // An index that may be dropped stops just outside the axis.
+    ct_value first = ct_size(b, is_point && op->attributes[DROPS].integer ? -1 : 0);
+    ct_value last = ct_sub(ct_sub(ct_extent(x, axis), size), first);
+    ct_values operands = CT_VALUES(*index++, first, last);
+    at[axis] = lower_plus(at[axis], lower_symbol(l, lower_pointwise(l, op, CT_I64, index_shape(op),
+                                                                    operands, emit_clamp)));
   }
   return at;
 }
 
-static bool shape_gather(ct_node *op) {
-  return check_indices(op) && ct_result(op, op->dtype, ct_operand(op, 1)->shape);
-}
-
-static ct_value transpose_gather(const ct_node *op, ct_value cotangent, ct_value sum) {
-  return CT_APPLY(scatter, ct_join(op->builder, CT_VALUES(sum, cotangent), indices_of(op)),
-                  op->attributes[AXES], op->attributes[FOLLOWS]);
-}
-
 static ir_value lower_gather(ct_lowering *l, const ct_node *op) {
-  return lower_simple_view(l, op, positions(l, op));
+  ct_value x = ct_operand(op, 0);
+  lower_source sources[] = {{lower_tensor(l, x)}, {lower_tensor(l, ct_scalar_like(x, 0))}};
+  sources[0].at = positions(l, op);
+  return lower_view(l, op->results.items[0], op->attributes[DROPS].integer ? 2 : 1, sources);
+}
+
+static const char *combine_of(const ct_node *op) {
+  if (op->op == &ct_op_scatter_set)
+    return NULL;
+  if (op->op == &ct_op_scatter_min || op->op == &ct_op_scatter_max)
+    return lower_combiner(op->op == &ct_op_scatter_min ? COMBINE_MIN : COMBINE_MAX, op->dtype).name;
+  return lower_combiner(op->op == &ct_op_scatter ? COMBINE_ADD : COMBINE_MUL, op->dtype).name;
+}
+
+static ir_value lower_scatter_op(ct_lowering *l, const ct_node *op) {
+  ir_value x = lower_tensor(l, ct_operand(op, 0)), updates = lower_tensor(l, ct_operand(op, 1));
+  ir_value result = lower_scatter(l, x, updates, positions(l, op), combine_of(op));
+  if (op->attributes[DROPS].integer)
+    ir_set(ir_definition(result), "drops", mlirUnitAttrGet(l->at.context));
+  return result;
 }
 
 const ct_op ct_op_gather = {
     .name = "gather",
     .summary = "The elements of x at these indices, which are clamped.",
     .operands = "tii*",
-    .attributes = {{"axes", ATTRIBUTE_AXES}, {"follows", ATTRIBUTE_INTEGERS, .optional = true}},
+    .attributes = ATTRIBUTES,
     .shape = shape_gather,
     .linear = true,
     .view = true,
@@ -107,32 +263,19 @@ const ct_op ct_op_gather = {
     .lower = lower_gather,
 };
 
-static bool shape_scatter(ct_node *op) {
-  return check_same_shape(ct_operand(op, 1), ct_operand(op, 2)) && check_indices(op) &&
-         ct_shape_same(op);
-}
+#define SCATTER(op, how, ...)                                                                      \
+  const ct_op ct_op_##op = {.name = #op,                                                           \
+                            .summary = "x, " how " at these indices, which are clamped.",          \
+                            .operands = "ttii*",                                                   \
+                            .attributes = ATTRIBUTES,                                              \
+                            .shape = shape_scatter,                                                \
+                            .lower = lower_scatter_op,                                             \
+                            __VA_ARGS__}
 
-static ct_value transpose_scatter(const ct_node *op, int operand, ct_value cotangent) {
-  if (operand == 0)
-    return cotangent;
-  return CT_APPLY(gather, ct_join(op->builder, CT_VALUES(cotangent), indices_of(op)),
-                  op->attributes[AXES], op->attributes[FOLLOWS]);
-}
-
-static ir_value lower_scatter_op(ct_lowering *l, const ct_node *op) {
-  ir_value x = lower_tensor(l, ct_operand(op, 0)), updates = lower_tensor(l, ct_operand(op, 1));
-  return lower_scatter(l, x, updates, positions(l, op), lower_addition(op->dtype));
-}
-
-const ct_op ct_op_scatter = {
-    .name = "scatter",
-    .summary = "x, with the updates added at these indices, which are clamped.",
-    .operands = "ttii*",
-    .attributes = {{"axes", ATTRIBUTE_AXES}, {"follows", ATTRIBUTE_INTEGERS, .optional = true}},
-    .shape = shape_scatter,
-    .linear = true,
-    .view = true,
-    .combines = true,
-    .transpose = transpose_scatter,
-    .lower = lower_scatter_op,
-};
+SCATTER(scatter, "with the updates added", .linear = true, .view = true, .combines = true,
+        .transpose = transpose_add);
+SCATTER(scatter_set, "with the updates written in order", .linear = true, .view = true,
+        .transpose = transpose_set);
+SCATTER(scatter_mul, "times the updates", .jvp = jvp_mul);
+SCATTER(scatter_min, "lowered to the updates", .jvp = jvp_extreme);
+SCATTER(scatter_max, "raised to the updates", .jvp = jvp_extreme);

@@ -33,7 +33,10 @@ const ct_op ct_op_iota = {
     .lower = lower,
 };
 
+ct_value ct_positions(ct_builder *b, ct_values shape, int64_t axis, ct_dtype dtype) {
+  return CT_APPLY_IN(b, iota, CT_NONE, {.extents = shape}, {.dtype = dtype}, {.integer = axis});
+}
+
 ct_value ct_iota(ct_value count, ct_dtype dtype) {
-  return CT_APPLY_IN(ct_builder_of(count), iota, CT_NONE, {.extents = CT_VALUES(count)},
-                     {.dtype = dtype});
+  return ct_positions(ct_builder_of(count), CT_VALUES(count), 0, dtype);
 }

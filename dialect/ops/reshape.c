@@ -134,9 +134,5 @@ ct_value ct_squeeze_axes(ct_value x, ct_axes axes) {
 
 ct_value ct_reshape(ct_value x, ct_ints extents) {
   ct_value room[CT_MAX_RANK];
-  ct_values shape = ct_sizes(ct_builder_of(x), extents, room);
-  for (int axis = 0; axis < extents.count && axis < CT_MAX_RANK; axis++)
-    if (extents.items[axis] == CT_DYNAMIC)
-      room[axis] = NULL;
-  return ct_reshape_to(x, shape);
+  return ct_reshape_to(x, ct_open_sizes(ct_builder_of(x), extents, room));
 }

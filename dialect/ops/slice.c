@@ -1,4 +1,4 @@
-// Evenly spaced elements of a tensor: reading them, and adding to them.
+// Evenly spaced elements of a tensor: reading them, adding to them and replacing them.
 #include "dialect/lowering.h"
 
 enum { STARTS, STEPS, SHAPE };
@@ -154,4 +154,34 @@ const ct_op ct_op_scatter_slice = {
     .combines = true,
     .transpose = transpose_scatter,
     .lower = lower_scatter_slice,
+};
+
+static ct_value simplify_update(const ct_node *op) {
+  ct_value updates = ct_operand(op, 1);
+  return is_whole(op, updates->shape) ? updates : NULL;
+}
+
+static ct_value transpose_update(const ct_node *op, int operand, ct_value cotangent) {
+  if (operand == 1)
+    return transpose_scatter(op, operand, cotangent);
+  ct_value zeros = ct_broadcast_to(ct_scalar_like(cotangent, 0), ct_operand(op, 1)->shape);
+  return ct_at(ct_reapply(op, CT_VALUES(cotangent, zeros)), 0);
+}
+
+static ir_value lower_update(ct_lowering *l, const ct_node *op) {
+  ir_value x = lower_tensor(l, ct_operand(op, 0)), updates = lower_tensor(l, ct_operand(op, 1));
+  return lower_scatter(l, x, updates, positions(l, op), NULL);
+}
+
+const ct_op ct_op_update_slice = {
+    .name = "update_slice",
+    .summary = "x, with element i of the updates in place of its element starts + i * steps.",
+    .operands = "tt",
+    .attributes = {{"starts", ATTRIBUTE_EXTENTS}, {"steps", ATTRIBUTE_INTEGERS, .optional = true}},
+    .shape = shape_scatter,
+    .simplify = simplify_update,
+    .linear = true,
+    .view = true,
+    .transpose = transpose_update,
+    .lower = lower_update,
 };

@@ -39,6 +39,19 @@ static void write_sink(kernel *k, sink s, const lane_index *at, lane_mask mask, 
   buffer_store(b, &to, at, mask, value);
 }
 
+// For a scatter that drops the updates that fall outside it.
+static void write_inside(kernel *k, sink s, lane_index *at, lane_mask mask, ir_value value) {
+  const node *n = s.stage->node;
+  for (int axis = 0; axis < n->rank; axis++)
+    if (!index_confine(k->b, &at[axis], cpu_extent(k->f, n->shape[axis]), &mask))
+      return;
+  if (!IR_NULL(mask.all))
+    ir_if(k->b, mask.all);
+  write_sink(k, s, at, (lane_mask){mask.count, .each = mask.each}, value);
+  if (!IR_NULL(mask.all))
+    ir_end(k->b, NO_VALUES);
+}
+
 // Emits one step of the innermost loop, and returns the next totals of the sinks in line. All reads
 // come before all writes, as a stage may be updating its input in place.
 static ir_values emit_step(const nest *t, lane_mask mask, ir_values totals) {
@@ -63,7 +76,9 @@ static ir_values emit_step(const nest *t, lane_mask mask, ir_values totals) {
     }
   }
   EACH (s, t->sinks)
-    if (!s.in_line)
+    if (ir_has(s.stage->node->op, "drops"))
+      write_inside(t->k, s, positions[s_at], mask, values[s_at]);
+    else if (!s.in_line)
       write_sink(t->k, s, positions[s_at], mask, values[s_at]);
   return (ir_values){next.at, next.count};
 }

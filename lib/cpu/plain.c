@@ -134,11 +134,14 @@ static void emit_scatter(cpu_function *f, const node *n) {
     copy(f, allocate(f, n), destination);
 
   ir_value *at = open_loops(f, n->loop_count, n->domain), *to = position(f, n, n->inputs.at[0], at);
+  int tests = ir_has(n->op, "drops") ? n->rank : 0;
+  for (int axis = 0; axis < tests; axis++)
+    ir_if(f->b, ir_compare(f->b, IR_BELOW, to[axis], cpu_extent(f, n->shape[axis])));
   ir_value value = load(f, n->inputs.at[1].source, at);
   if (n->combine)
     value = ir_binary(f->b, n->combine, load(f, n, to), value);
   ir_store(f->b, value, element_address(f, n, to), IR_NONE);
-  close_blocks(f, n->loop_count);
+  close_blocks(f, n->loop_count + tests);
 }
 
 static void emit_cumulative(cpu_function *f, const node *n) {

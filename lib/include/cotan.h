@@ -2,6 +2,7 @@
 #ifndef COTAN_H
 #define COTAN_H
 
+#include "cotan/arrays.h"   // IWYU pragma: export
 #include "cotan/build.h"    // IWYU pragma: export
 #include "cotan/contract.h" // IWYU pragma: export
 #include "cotan/core.h"     // IWYU pragma: export

@@ -1,5 +1,6 @@
 // What each stage reads, found by pushing its loops through the nodes that it recomputes.
 #include "schedule/stage.h"
+#include "structured/structured.h"
 
 #include <stdlib.h>
 
@@ -34,6 +35,24 @@ static place product(place x, place y) {
   return p;
 }
 
+// The axes along which a tensor may vary: not those along which a generic repeats all its inputs.
+static loop_set varying_axes(ir_value tensor) {
+  ir_op op = ir_definition(tensor);
+  if (!ir_is(op, "linalg.generic") || structured_reductions(op) ||
+      !mlirAffineMapIsIdentity(structured_map(op, ir_operand_count(op) - 1)))
+    return ALL_LOOPS;
+  IR_EACH_OP (inner, ir_body(op))
+    if (ir_is(inner, "linalg.index"))
+      return ALL_LOOPS;
+  loop_set axes = 0;
+  for (int i = 0; i < ir_operand_count(op) - 1; i++)
+    for (int axis = 0; axis < mlirAffineMapGetNumResults(structured_map(op, i)); axis++) {
+      int loop = loop_of_expression(mlirAffineMapGetResult(structured_map(op, i), axis));
+      axes |= loop < 0 ? 0 : LOOP(loop);
+    }
+  return axes;
+}
+
 static place evaluate(const node *n, MlirAffineExpr e, const place *loops) {
   if (mlirAffineExprIsADim(e))
     return loops[mlirAffineDimExprGetPosition(e)];
@@ -41,9 +60,10 @@ static place evaluate(const node *n, MlirAffineExpr e, const place *loops) {
     return (place){.offset = mlirAffineConstantExprGetValue(e), .linear = true};
   if (mlirAffineExprIsASymbol(e)) {
     place p = {0};
-    if (ir_is_tensor(ir_type_of(n->symbols.at[mlirAffineSymbolExprGetPosition(e)])))
-      for (int d = 0; d < n->loop_count; d++)
-        p.loops |= loops[d].loops;
+    ir_value symbol = n->symbols.at[mlirAffineSymbolExprGetPosition(e)];
+    loop_set axes = ir_is_tensor(ir_type_of(symbol)) ? varying_axes(symbol) : 0;
+    for (int d = 0; d < n->loop_count; d++)
+      p.loops |= axes & LOOP(d) ? loops[d].loops : 0;
     return p;
   }
   place x = evaluate(n, mlirAffineBinaryOpExprGetLHS(e), loops);

@@ -1,0 +1,90 @@
+// Running sums and products along an axis, from its start or from its end.
+#include "dialect/lowering.h"
+
+enum { AXIS, REVERSE };
+
+static int64_t axis_of(const ct_node *op) {
+  return op->attributes[AXIS].integer;
+}
+
+static bool is_reversed(const ct_node *op) {
+  return op->attributes[REVERSE].integer;
+}
+
+static bool shape(ct_node *op) {
+  if (op->dtype == CT_BOOL) {
+    op->dtype = CT_I64;
+    op->operands = ct_with_item(op->operands, 0, ct_cast(ct_operand(op, 0), CT_I64));
+  }
+  return ct_operand(op, 0) && ct_shape_same(op);
+}
+
+static ct_value transpose_cumsum(const ct_node *op, int operand, ct_value cotangent) {
+  (void)operand;
+  return ct_cumsum(cotangent, axis_of(op), !is_reversed(op));
+}
+
+static void recur(const ct_value *in, ct_value *out, void *data) {
+  (void)data;
+  out[0] = out[1] = ct_add(ct_mul(in[0], in[1]), in[2]);
+}
+
+// dy[i] = dy[i - 1] x[i] + y[i - 1] dx[i], as a loop: a closed form would divide by x.
+static ct_value jvp_cumprod(const ct_jvp_args *op) {
+  ct_builder *b = op->node->builder;
+  ct_value x = op->operands[0];
+  int64_t axis = axis_of(op->node);
+  bool reverse = is_reversed(op->node);
+  ct_value news = ct_mul(op->tangents[0], ct_shifted(op->result, axis, reverse, 1));
+  ct_value first =
+      ct_broadcast_to(ct_scalar_like(x, 0), ct_without_axes(b, x->shape, ct_axis(axis)));
+  ct_scan_options loop = {CT_VALUES(first),
+                          CT_VALUES(ct_moveaxis(x, axis, 0), ct_moveaxis(news, axis, 0)),
+                          .y_count = 1, .reverse = reverse, .step = recur};
+  return ct_moveaxis(ct_at(ct_scan(b, loop), 1), 0, axis);
+}
+
+static ir_value lower(ct_lowering *l, const ct_node *op) {
+  return lower_cumulative(l, op, op->op == &ct_op_cumsum ? COMBINE_ADD : COMBINE_MUL, axis_of(op),
+                          is_reversed(op));
+}
+
+const ct_op ct_op_cumsum = {
+    .name = "cumsum",
+    .summary = "Running sums along an axis. Bools are summed as i64.",
+    .operands = "t",
+    .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},
+    .shape = shape,
+    .linear = true,
+    .transpose = transpose_cumsum,
+    .lower = lower,
+};
+
+const ct_op ct_op_cumprod = {
+    .name = "cumprod",
+    .summary = "Running products along an axis. Bools are multiplied as i64.",
+    .operands = "t",
+    .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},
+    .shape = shape,
+    .jvp = jvp_cumprod,
+    .lower = lower,
+};
+
+ct_value ct_cumsum(ct_value x, int64_t axis, bool reverse) {
+  return CT_APPLY(cumsum, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
+}
+
+ct_value ct_cumprod(ct_value x, int64_t axis, bool reverse) {
+  return CT_APPLY(cumprod, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
+}
+
+ct_value ct_shifted(ct_value x, int64_t axis, bool back, double fill) {
+  if (!x)
+    return NULL;
+  int64_t none[CT_MAX_RANK] = {0}, one[CT_MAX_RANK] = {0};
+  ct_value starts[CT_MAX_RANK];
+  one[axis] = 1;
+  ct_ints before = {ct_rank(x), back ? none : one}, after = {ct_rank(x), back ? one : none};
+  return ct_window_at(ct_pad(x, ct_scalar_like(x, fill), before, after),
+                      ct_sizes(x->builder, after, starts), x->shape);
+}
