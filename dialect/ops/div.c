@@ -1,5 +1,5 @@
 // True division, and division of integers that rounds down.
-#include "dialect/op.h"
+#include "dialect/lowering.h"
 
 static ct_number evaluate_div(const ct_node *op, const ct_number *x) {
   (void)op;
@@ -65,17 +65,33 @@ static ct_number evaluate_floor_div(const ct_node *op, const ct_number *x) {
   return (ct_number){.integer = p / q - (p % q != 0 && (p < 0) != (q < 0))};
 }
 
+// Rounds toward zero. Machines divide vectors of floats but not of integers, and a float with more
+// digits than the integers gives the same quotient. A constant divisor becomes a multiplication.
+static ir_value emit_quotient(ir_builder *b, ct_dtype dtype, ir_value x, ir_value y,
+                              bool constant) {
+  bool is_signed = ct_is_signed(dtype);
+  if (constant || dtype_bits(dtype) == 64)
+    return ir_binary(b, is_signed ? "arith.divsi" : "arith.divui", x, y);
+  ct_dtype real = dtype_bits(dtype) == 32 ? CT_F64 : CT_F32;
+  ir_value quotient = ir_div(b, lower_cast(b, x, dtype, real), lower_cast(b, y, dtype, real));
+  return ir_apply(b, is_signed ? "arith.fptosi" : "arith.fptoui", ir_type_of(x),
+                  IR_VALUES(quotient));
+}
+
 static ir_value emit_floor_div(ir_builder *b, const ct_node *op, const ir_value *x) {
   ir_type type = ir_type_of(x[0]);
   ir_value zero = ir_zero(b, type), one = ir_int(b, type, 1);
+  int64_t known;
+  bool constant = ir_known(x[1], &known);
   if (ct_is_unsigned(op->dtype)) {
-    ir_value quotient = ir_binary(b, "arith.divui", x[0], ir_binary(b, "arith.maxui", x[1], one));
+    ir_value quotient =
+        emit_quotient(b, op->dtype, x[0], ir_binary(b, "arith.maxui", x[1], one), constant);
     return ir_select(b, ir_compare(b, IR_EQ, x[1], zero), zero, quotient);
   }
   // Dividing by 0 or -1 may trap, and multiplying by them gives the answer.
   ir_value traps = ir_compare(b, IR_BELOW, ir_add(b, x[1], one), ir_int(b, type, 2));
   ir_value divisor = ir_select(b, traps, one, x[1]);
-  ir_value quotient = ir_div(b, x[0], divisor);
+  ir_value quotient = emit_quotient(b, op->dtype, x[0], divisor, constant);
   ir_value rest = ir_sub(b, x[0], ir_mul(b, quotient, divisor));
   ir_value rounded_up =
       ir_select(b, ir_compare(b, IR_LT, divisor, zero), ir_compare(b, IR_GT, rest, zero),
