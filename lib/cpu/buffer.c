@@ -89,5 +89,9 @@ void buffer_store(ir_builder *b, const buffer *to, const lane_index *at, lane_ma
                   ir_value value) {
   access a = locate(b, to, at, mask);
   value = ir_splat(b, value, a.width == 1 ? 1 : mask.count);
-  ir_store(b, a.lane ? ir_shuffle(b, value, value, a.width, a.lane) : value, a.address, a.mask);
+  if (to->bypasses_cache && IR_NULL(a.mask) && !a.lane && ir_lanes(ir_type_of(a.address)) == 1 &&
+      a.width * ir_bytes(to->element) >= CACHE_LINE_BYTES)
+    ir_store_streaming(b, value, a.address);
+  else
+    ir_store(b, a.lane ? ir_shuffle(b, value, value, a.width, a.lane) : value, a.address, a.mask);
 }

@@ -10,6 +10,7 @@ typedef struct {
   int rank;
   const ir_value *strides; // in elements
   const ir_value *origin;  // the position that is at the address
+  bool bypasses_cache;
 } buffer;
 
 // Of one element.

@@ -91,42 +91,19 @@ static void pack_along_n(const product *p) {
   close_block(p, &step, NO_VALUES);
 }
 
-// Interleaving row i with row i + lanes / 2, log2(lanes) times over, transposes a square.
-static ir_value *transpose(ir_builder *b, ir_value *rows, int lanes) {
-  int32_t *picks = NEW(b->arena, int32_t, 2 * lanes);
-  for (int i = 0; i < 2 * lanes; i++)
-    picks[i] = i / 2 + i % 2 * lanes;
-  for (int round = 1; round < lanes; round *= 2) {
-    ir_value *next = NEW(b->arena, ir_value, lanes);
-    for (int i = 0; i < lanes; i++)
-      next[i] =
-          ir_shuffle(b, rows[i / 2], rows[(i + lanes) / 2], lanes, i % 2 ? picks + lanes : picks);
-    rows = next;
-  }
-  return rows;
-}
-
 static void pack_along_k(const product *p) {
   ir_builder *b = p->k->b;
   span width = span_whole(b, ir_i64(b, (int64_t)p->vectors * p->lanes));
   sweep_step square = sweep_open(b, sweep_by(b, width, p->lanes), NO_VALUES);
-  sweep along = sweep_by(b, p->depth, p->lanes);
-  int64_t count;
-  along.masked = !ir_known(p->depth.count, &count) || count % p->lanes;
-  sweep_step step = sweep_open(b, along, NO_VALUES);
+  sweep_step step = sweep_open(b, sweep_masked(b, p->depth, p->lanes), NO_VALUES);
   p->loops[p->roles.k] = step.index;
 
   ir_value *rows = NEW(b->arena, ir_value, p->lanes);
-  bool is_full = ir_is_int(p->columns.active, width.most);
   for (int i = 0; i < p->lanes; i++) {
-    // Past the last column, that one is read again.
-    ir_value column = ir_add(b, square.offset, ir_i64(b, i));
-    if (!is_full)
-      column = ir_min(b, column, ir_sub(b, p->columns.active, ir_i64(b, 1)));
-    p->loops[p->roles.n] = shifted(b, p->columns.index, column, 0);
+    p->loops[p->roles.n] = sweep_lane(b, &p->columns, ir_add(b, square.offset, ir_i64(b, i)));
     rows[i] = operand(p, p->roles.b, step.mask);
   }
-  rows = transpose(b, rows, p->lanes);
+  rows = lanes_transpose(b, rows, p->lanes);
   for (int i = 0; i < p->lanes; i++)
     ir_store(b, rows[i], in_panel(p, ir_add(b, step.offset, ir_i64(b, i)), square.offset), IR_NONE);
   sweep_close(b, &step, NO_VALUES);

@@ -62,6 +62,8 @@ static void emit_nests(kernel *k, group g) {
       emit_contraction(k, first, roles);
     else if (first->node->along >= 0)
       emit_rows(k, first);
+    else if (first->turn >= 0)
+      emit_turn(k, first);
     else
       emit_nest(k, (stage_list){g.stages.at + from, to - from});
     ir_fence(k->b);
@@ -84,6 +86,11 @@ static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value
   k.tile = tile_at(&k, g.stages.at[0], tile.offset);
   emit_nests(&k, g);
   sweep_close(b, &tile, NO_VALUES);
+  bool bypassed = false;
+  EACH (s, g.stages)
+    bypassed |= stage_bypasses_cache(s);
+  if (bypassed)
+    ir_await_stores(b);
 }
 
 static void emit_parallel_tasks(const kernel *k, group g, ir_value tasks, ir_value spacing) {
@@ -97,6 +104,7 @@ static void emit_parallel_tasks(const kernel *k, group g, ir_value tasks, ir_val
 void emit_group(cpu_function *f, group g, ir_value scratch) {
   ir_builder *b = f->b;
   kernel k = {f, b, .scratch = ir_offset_bytes(b, cpu_frame_field(f, FRAME_WORKSPACE), scratch)};
+  k.ahead = group_prefetches(b->arena, g);
   ir_value spacing = kernel_lay_out(&k, g), tasks = task_count(&k, g);
   f->workspace = ir_max(b, f->workspace, ir_add(b, scratch, cpu_size_product(f, spacing, tasks)));
   if (ir_is_int(tasks, 1))

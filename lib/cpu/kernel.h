@@ -13,12 +13,14 @@ typedef struct {
   const span *tile;  // along each tiled loop; null outside the loop over tiles
   ir_value scratch;  // the task's own memory,
   map tiles, extras; // and offsets in it, by node: of its tile, and of its working memory
+  prefetches ahead;
 } kernel;
 
 // Emits a group, with its tasks' scratch at this offset in the workspace.
 void emit_group(cpu_function *f, group g, ir_value scratch);
 void emit_nest(kernel *k, stage_list stages);
 void emit_contraction(kernel *k, const stage *s, contraction roles);
+void emit_turn(kernel *k, const stage *s);
 void emit_rows(kernel *k, const stage *s);
 
 // Storage

@@ -117,3 +117,18 @@ bool index_confine(ir_builder *b, lane_index *x, ir_value size, lane_mask *mask)
   *x = (lane_index){x->base, x->stride, x->offsets, fmax(x->low, 0), fmin(x->high, last), size};
   return true;
 }
+
+// Interleaving row i with row i + lanes / 2, log2(lanes) times over, transposes a square.
+ir_value *lanes_transpose(ir_builder *b, ir_value *rows, int lanes) {
+  int32_t *picks = NEW(b->arena, int32_t, 2 * lanes);
+  for (int i = 0; i < 2 * lanes; i++)
+    picks[i] = i / 2 + i % 2 * lanes;
+  for (int round = 1; round < lanes; round *= 2) {
+    ir_value *next = NEW(b->arena, ir_value, lanes);
+    for (int i = 0; i < lanes; i++)
+      next[i] =
+          ir_shuffle(b, rows[i / 2], rows[(i + lanes) / 2], lanes, i % 2 ? picks + lanes : picks);
+    rows = next;
+  }
+  return rows;
+}

@@ -43,4 +43,7 @@ lane_mask mask_and(ir_builder *b, lane_mask x, lane_mask y);
 // Both conditions in one scalar or vector; null if all lanes are active.
 ir_value mask_condition(ir_builder *b, lane_mask mask);
 
+// Transposes a square of vectors.
+ir_value *lanes_transpose(ir_builder *b, ir_value *rows, int lanes);
+
 #endif

@@ -33,6 +33,7 @@ static void write_sink(kernel *k, sink s, const lane_index *at, lane_mask mask, 
   const node *n = s.stage->node;
   bool accumulates = has_accumulator(s.stage);
   buffer to = accumulates ? accumulator_of(k, s.stage) : kernel_buffer(k, n);
+  to.bypasses_cache = stage_bypasses_cache(s.stage);
   value = ir_resize(b, value, to.element);
   if (accumulates || (n->kind == NODE_SCATTER && n->combine))
     value = ir_binary(b, n->combine, buffer_load(b, &to, at, mask), value);
@@ -50,6 +51,25 @@ static void write_inside(kernel *k, sink s, lane_index *at, lane_mask mask, ir_v
   write_sink(k, s, at, (lane_mask){mask.count, .each = mask.each}, value);
   if (!IR_NULL(mask.all))
     ir_end(k->b, NO_VALUES);
+}
+
+// Fetches the lines that this step will cover in the next tile.
+static void prefetch(const nest *t, int lanes) {
+  ir_builder *b = t->k->b;
+  const stage *s = t->first;
+  if (t->k->ahead.nest != s->nest || vector_position(s) != s->loops.count - 1)
+    return;
+  EACH (source, t->k->ahead.sources) {
+    lane_index *at = NEW(b->arena, lane_index, source->rank);
+    EACH (loop, s->loops) {
+      int64_t ahead = loop_at == s->tile.count - 1 ? s->tile.at[loop_at] : 0;
+      at[loop_at] = index_unknown(b, ir_add(b, t->sinks.at[0].loops[loop].base, ir_i64(b, ahead)));
+    }
+    buffer memory = kernel_buffer(t->k, source);
+    ir_value address = buffer_address(b, &memory, at);
+    for (int byte = 0; byte < lanes * ir_bytes(source->element); byte += CACHE_LINE_BYTES)
+      ir_prefetch(b, ir_offset_bytes(b, address, ir_i64(b, byte)));
+  }
 }
 
 // Emits one step of the innermost loop, and returns the next totals of the sinks in line. All reads
@@ -135,6 +155,7 @@ static ir_values emit_vectors(const nest *t, span along) {
   EACH (line, sweeps) {
     sweep_step step = sweep_open(b, line, identities(t, line.lanes, false));
     set_loop(t, vector_position(t->first), step.index);
+    prefetch(t, line.lanes);
     ir_values more = sweep_close(b, &step, emit_step(t, step.mask, step.carried));
     totals = join_totals(t, totals, more, t->narrow);
   }

@@ -21,6 +21,12 @@ sweep sweep_by(ir_builder *b, span along, int lanes) {
   return (sweep){along, ir_i64(b, 0), along.count, lanes};
 }
 
+sweep sweep_masked(ir_builder *b, span along, int lanes) {
+  int64_t count;
+  return (sweep){along, ir_i64(b, 0), along.count, lanes,
+                 !ir_known(along.count, &count) || count % lanes};
+}
+
 // The next offset after `start` at which a vector with a break in it begins or ends.
 static int64_t next_cut(int_list breaks, int64_t start, int64_t end, int wide) {
   EACH (point, breaks) {
@@ -99,4 +105,12 @@ ir_values sweep_close(ir_builder *b, const sweep_step *step, ir_values carried) 
 void sweep_close_all(ir_builder *b, step_list steps) {
   for (int i = steps.count - 1; i >= 0; i--)
     sweep_close(b, &steps.at[i], NO_VALUES);
+}
+
+lane_index sweep_lane(ir_builder *b, const sweep_step *step, ir_value lane) {
+  lane = ir_min(b, lane, ir_sub(b, step->active, ir_i64(b, 1)));
+  lane_index x = step->index;
+  x.base = ir_add(b, x.base, lane);
+  x.stride = 0;
+  return x;
 }

@@ -26,6 +26,8 @@ typedef struct {
 typedef LIST(sweep) sweep_list;
 
 sweep sweep_by(ir_builder *b, span along, int lanes);
+// The same, with a mask unless the lanes are known to divide the span.
+sweep sweep_masked(ir_builder *b, span along, int lanes);
 // Covers a span with `wide` vectors, then masked ones, as narrow as `narrow` if the rest is not
 // static. Each wide vector that holds a break gets a sweep of its own, so the others test nothing.
 sweep_list sweep_vectors(ir_builder *b, span along, int narrow, int wide, int_list breaks);
@@ -42,6 +44,9 @@ typedef struct {
 // Moves the builder into the loop, and out of it, with the last values that were carried.
 sweep_step sweep_open(ir_builder *b, sweep s, ir_values carried);
 ir_values sweep_close(ir_builder *b, const sweep_step *step, ir_values carried);
+
+// The position of one lane of a step. A lane that is not active stands for the last that is.
+lane_index sweep_lane(ir_builder *b, const sweep_step *step, ir_value lane);
 
 typedef LIST(sweep_step) step_list;
 

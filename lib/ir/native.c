@@ -76,6 +76,33 @@ void ir_store(ir_builder *b, ir_value value, ir_value address, ir_value mask) {
               IR_VALUES(value, address, mask), .attrs = {aligned});
 }
 
+void ir_store_streaming(ir_builder *b, ir_value value, ir_value address) {
+  ir_value number = IR_PURE(b, "llvm.ptrtoint", IR_VALUES(address), IR_TYPES(ir_int_type(b, 64)));
+  ir_value misalignment = ir_and(b, number, ir_i64(b, CACHE_LINE_BYTES - 1));
+  ir_if(b, ir_compare(b, IR_EQ, misalignment, ir_i64(b, 0)));
+  IR_CREATE(b, "llvm.store", IR_VALUES(value, address),
+            .attrs = {{"alignment", ir_int_attr(b->context, CACHE_LINE_BYTES)},
+                      {"nontemporal", mlirUnitAttrGet(b->context)}});
+  ir_else(b);
+  ir_store(b, value, address, IR_NONE);
+  ir_end(b, (ir_values){0});
+}
+
+void ir_await_stores(ir_builder *b) {
+  // LLVM's x86 fence is a locked instruction or an mfence, and either drains streaming stores.
+  const int sequentially_consistent = 7; // LLVM::AtomicOrdering::seq_cst
+  IR_CREATE(b, "llvm.fence",
+            .attrs = {{"ordering", ir_int_attr(b->context, sequentially_consistent)}});
+}
+
+void ir_prefetch(ir_builder *b, ir_value address) {
+  ir_type i32 = ir_int_type(b, 32);
+  IR_CREATE(b, "llvm.intr.prefetch", IR_VALUES(address),
+            .attrs = {{"rw", mlirIntegerAttrGet(i32, 0)},
+                      {"hint", mlirIntegerAttrGet(i32, 2)},
+                      {"cache", mlirIntegerAttrGet(i32, 1)}});
+}
+
 void ir_copy_bytes(ir_builder *b, ir_value to, ir_value from, ir_value bytes) {
   IR_CREATE(b, "llvm.intr.memcpy", IR_VALUES(to, from, bytes),
             .attrs = {{"isVolatile", mlirBoolAttrGet(b->context, false)}});

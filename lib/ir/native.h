@@ -4,6 +4,8 @@
 
 #include "ir/arith.h"
 
+enum { CACHE_LINE_BYTES = 64 };
+
 #define IR_NONE ((ir_value){0})
 
 ir_type ir_pointer_type(const ir_builder *b);
@@ -15,6 +17,12 @@ ir_value ir_offset_bytes(ir_builder *b, ir_value pointer, ir_value bytes);
 // vector of the lanes to touch, or IR_NONE for all; the others read as 0.
 ir_value ir_load(ir_builder *b, ir_type type, ir_value address, ir_value mask);
 void ir_store(ir_builder *b, ir_value value, ir_value address, ir_value mask);
+// Stores a vector past the caches if its address is aligned to a line. Another thread may not see
+// it until ir_await_stores.
+void ir_store_streaming(ir_builder *b, ir_value value, ir_value address);
+void ir_await_stores(ir_builder *b);
+// Starts to fetch a line into the L2 cache. Any address will do.
+void ir_prefetch(ir_builder *b, ir_value address);
 // A load of memory that has not changed since the last fence (see ir_pure_read).
 ir_value ir_read(ir_builder *b, ir_type type, ir_value address, ir_value mask);
 // Item `i` of an array that never changes.

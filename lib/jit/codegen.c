@@ -89,10 +89,14 @@ static void set_target(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
   LLVMSetModuleDataLayout(module, layout);
   LLVMDisposeTargetData(layout);
-  // Some processors' tuning would split each 512-bit vector in two.
-  for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-    if (!LLVMIsDeclaration(f))
-      add_attribute(f, "prefer-vector-width", "512");
+  for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+    if (LLVMIsDeclaration(f))
+      continue;
+    // Some processors' own tuning splits each 512-bit vector in two, or adds a scheduling pass that
+    // is quadratic in a block's length and gains nothing.
+    add_attribute(f, "prefer-vector-width", "512");
+    add_attribute(f, "tune-cpu", "generic");
+  }
 }
 
 static bool optimize(LLVMModuleRef module, LLVMTargetMachineRef machine, ct_failure *failure) {

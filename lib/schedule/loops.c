@@ -36,6 +36,12 @@ static loop_set short_loops(const node *n) {
   for (int d = n->loop_count - 1; d >= 0; d--)
     if (n->domain[d].size == 1 || n->reduced & LOOP(d))
       unroll(n, d, &unrolled);
+  // With no long loop to vectorise instead, only a handful of elements are better off as scalars.
+  bool has_long_loop = false;
+  for (int d = 0; d < n->loop_count; d++)
+    has_long_loop |= nominal(n->domain[d]) > SMALL_EXTENT;
+  if (!has_long_loop && nominal_points(n, ~unrolled) > SMALL_EXTENT)
+    return unrolled;
   bool scatters = n->kind == NODE_SCATTER;
   for (int i = (scatters ? n->loop_count : n->rank) - 1; i >= 0; i--)
     if (!unroll(n, scatters ? i : n->loop_of_axis[i], &unrolled))

@@ -176,7 +176,6 @@ static bool plan(arena *a, ir_op function) {
   graph *g = graph_read(a, function);
   if (!g || !schedule_restore(g, &(target){0}))
     return false;
-  schedule_trace(g);
   planner p = {a};
   plan_body(&p, g->body);
   int slots = assign_slots(a, p.lives);

@@ -4,7 +4,8 @@
 
 static bool stands_alone(const stage *s) {
   contraction c;
-  return s->node->kind == NODE_SCATTER || s->node->along >= 0 || node_is_contraction(s->node, &c);
+  return s->node->kind == NODE_SCATTER || s->node->along >= 0 || s->turn >= 0 ||
+         node_is_contraction(s->node, &c);
 }
 
 static bool has_same_loops(const stage *x, const stage *y) {

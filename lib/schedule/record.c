@@ -23,6 +23,8 @@ void schedule_record(const graph *g, const target *t) {
     set_int(n->op, "ct.cost", s->cost);
     if (s->vector >= 0)
       set_int(n->op, "ct.vector", s->vector);
+    if (s->turn >= 0)
+      set_int(n->op, "ct.turn", s->turn);
     set_list(g->arena, n->op, "ct.loops", s->loops);
     set_list(g->arena, n->op, "ct.tile", s->tile);
     set_list(g->arena, n->op, "ct.breaks", s->breaks);
@@ -53,7 +55,7 @@ static bool fits(const stage *s) {
   EACH (size, s->tile)
     if (size < 1)
       return false;
-  return has_vector && s->tile.count <= s->loops.count &&
+  return has_vector && s->turn < s->node->loop_count && s->tile.count <= s->loops.count &&
          __builtin_popcountll(covered) == s->node->loop_count;
 }
 
@@ -72,11 +74,13 @@ bool schedule_restore(graph *g, target *t) {
     s->nest = (int)ir_get_int(n->op, "ct.nest", 0);
     s->cost = (int)ir_get_int(n->op, "ct.cost", 1);
     s->vector = (int)ir_get_int(n->op, "ct.vector", -1);
+    s->turn = (int)ir_get_int(n->op, "ct.turn", -1);
     s->loops = get_list(g->arena, n->op, "ct.loops");
     s->tile = get_list(g->arena, n->op, "ct.tile");
     s->breaks = get_list(g->arena, n->op, "ct.breaks");
     if (!fits(s))
       return ir_error(n->op, "has a schedule that does not fit its loops");
   }
+  schedule_trace(g);
   return true;
 }

@@ -4,7 +4,7 @@
 
 stage *stage_add(arena *a, node *n) {
   n->stage = NEW(a, stage, 1);
-  *n->stage = (stage){n, .vector = -1};
+  *n->stage = (stage){n, .vector = -1, .turn = -1};
   return n->stage;
 }
 

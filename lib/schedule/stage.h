@@ -49,6 +49,7 @@ struct stage {
   int_list loops;  // those that are not unrolled, outermost first
   int_list tile;   // a tile's extent along each of the first loops
   int vector;      // the loop across a vector's lanes, or -1; a contraction reads B along it
+  int turn;        // the loop that it is written along, if not that one; else -1
   int_list breaks; // where the vector loop should be split
   int cost;        // of one iteration
 
@@ -82,6 +83,18 @@ typedef LIST(group) group_list;
 
 group_list groups_of(arena *a, const graph_body *body);
 
+// Whether to write it past the caches, which saves reading each line first.
+bool stage_bypasses_cache(const stage *s);
+
+// While a group's costliest nest works on a tile, these tensors' next tile is fetched. They have
+// that nest's shape.
+typedef struct {
+  int nest;
+  node_list sources;
+} prefetches;
+
+prefetches group_prefetches(arena *a, group g);
+
 // The steps of --ct-fuse, in order.
 
 // Inserts the copies that let scatters, loops and results take over their inputs' memory. Returns
@@ -102,7 +115,7 @@ void schedule_nests(arena *a, group g);
 
 void schedule_record(const graph *g, const target *t);
 bool schedule_is_recorded(ir_op function);
-// Restores the stages, and the thread count. False after reporting an error.
+// Restores the stages with their reads, and the thread count. False after reporting an error.
 bool schedule_restore(graph *g, target *t);
 
 #endif

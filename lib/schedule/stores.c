@@ -65,8 +65,32 @@ bool node_must_be_stored(const node *n) {
   return !node_is_pointwise(n) || node_is_pinned(n) || has_guard(n) || reads_what_is_overwritten(n);
 }
 
+// Whether a view reads its last axis from an outer one of the source, and could read an outer one
+// from the source's last.
+static bool transposes(const node *n) {
+  if (n->kind != NODE_VIEW || n->source_count > 1 || n->rank < 2)
+    return false;
+  node_input input = n->inputs.at[0];
+  bool moves_last = false;
+  for (int axis = 0; axis + 1 < input.source->rank; axis++)
+    moves_last |= loop_of_expression(mlirAffineMapGetResult(input.map, axis)) == n->rank - 1;
+  int inner = moves_last
+                  ? loop_of_expression(mlirAffineMapGetResult(input.map, input.source->rank - 1))
+                  : -1;
+  return inner >= 0 && inner != n->rank - 1 && nominal(n->shape[inner]) >= MIN_TURN_EXTENT &&
+         nominal(n->shape[n->rank - 1]) >= MIN_TURN_EXTENT;
+}
+
+// Elementwise work on a transpose would gather, where a stage of its own can turn whole squares.
+static bool is_worth_turning(const node *n) {
+  EACH (user, n->users)
+    if (user->kind == NODE_GENERIC && !user->reduced && transposes(n))
+      return true;
+  return false;
+}
+
 static bool is_worth_storing(const node *n, effort e) {
-  if (e.work + e.size > MAX_INLINE_COST)
+  if (e.work + e.size > MAX_INLINE_COST || is_worth_turning(n))
     return true;
   return e.work &&
          (is_read_repeatedly(n) || (n->users.count > 1 && e.work + e.loads > RECOMPUTE_COST));

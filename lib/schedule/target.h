@@ -65,6 +65,13 @@ enum {
   MAX_KERNEL_TAPS = 32,
   // A micro-kernel has an address register for each of its rows.
   MAX_KERNEL_ROWS = 8,
+  // An input this large comes from beyond the L2 cache, and is worth fetching ahead.
+  PREFETCH_BYTES = 2 << 20,
+  // A result this large would not stay in a core's share of the L3 cache anyway.
+  BYPASS_BYTES = 8 << 20,
+  // A transposing stage repeats its body for each lane, so it must be this cheap.
+  MAX_TURN_COST = 12,
+  MIN_TURN_EXTENT = 16,
   // Handing work to a thread costs about a microsecond, so a task gets at least four.
   TASK_COST = 24576,
   // Per-task accumulators this small always pay; larger ones need this many terms from each task.

@@ -28,10 +28,23 @@ static bool shares_out(double rows, int tasks) {
   return rows >= 4 * tasks || fmod(rows, tasks) == 0;
 }
 
+// Such a loop needs a run of steps in each tile.
+static bool has_lanes_along(group g, const stage *heaviest, int position) {
+  EACH (s, g.stages) {
+    int64_t loop = s->loops.at[position];
+    contraction c;
+    if (node_is_contraction(s->node, &c)
+            ? loop == c.n
+            : (s == heaviest || s->turn >= 0) && (loop == s->vector || loop == s->turn))
+      return true;
+  }
+  return false;
+}
+
 static int choose_depth(group g, const stage *heaviest, int tasks) {
   int depth = 1;
   double rows = nominal(stage_extent(heaviest, 0));
-  for (; depth < heaviest->tileable && heaviest->loops.at[depth - 1] != heaviest->vector; depth++) {
+  for (; depth < heaviest->tileable && !has_lanes_along(g, heaviest, depth - 1); depth++) {
     if (row_points(g, depth) <= MAX_ROW_POINTS && shares_out(rows, tasks))
       break;
     rows *= nominal(stage_extent(heaviest, depth));
@@ -40,15 +53,14 @@ static int choose_depth(group g, const stage *heaviest, int tasks) {
 }
 
 static double choose_run(group g, const stage *heaviest, int depth, int tasks, const target *t) {
-  double run = ceil(TILE_POINTS / row_points(g, depth)), multiple = 1;
+  double run = ceil(TILE_POINTS / row_points(g, depth));
+  double multiple =
+      has_lanes_along(g, heaviest, depth - 1) ? stage_lanes(heaviest, t) * MAX_VECTOR_REGISTERS : 1;
   EACH (s, g.stages) {
     contraction c;
     int64_t loop = s->loops.at[depth - 1];
-    bool contracts = node_is_contraction(s->node, &c);
-    if (contracts && (loop == c.m || loop == c.n))
+    if (node_is_contraction(s->node, &c) && (loop == c.m || loop == c.n))
       run = fmax(run, CONTRACTION_TILE_ROWS);
-    if (contracts ? loop == c.n : s == heaviest && loop == s->vector)
-      multiple = stage_lanes(s, t) * MAX_VECTOR_REGISTERS;
   }
 
   extent e = stage_extent(heaviest, depth - 1);

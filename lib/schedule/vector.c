@@ -4,7 +4,7 @@
 #include <math.h>
 
 // In instructions, for a vector whose lanes are this far apart.
-enum { CONTIGUOUS_COST = 1, SHUFFLED_COST = 4 };
+enum { CONTIGUOUS_COST = 1, SHUFFLED_COST = 4, TURN_COST = 6 };
 
 static double cost_of_access(arena *a, const node *n, const place *at, int loop, int lanes) {
   int *axes = NEW(a, int, n->rank);
@@ -32,6 +32,28 @@ static double cost_of_reads(arena *a, const stage *s, int input, int loop, int l
   return cost;
 }
 
+// How many lanes are paid for, for each that is active.
+static double waste(const node *n, int loop, int lanes) {
+  double length = fmax(nominal(n->domain[loop]), 1);
+  return ceil(length / lanes) * lanes / length;
+}
+
+static void consider_turn(arena *a, stage *s, int lanes, double least) {
+  const node *n = s->node;
+  int written = -1;
+  for (int axis = 0; axis < n->rank; axis++)
+    written = n->shape[axis].size == 1 ? written : n->loop_of_axis[axis];
+  EACH (loop, s->loops) {
+    double cost = (s->cost + cost_of_reads(a, s, -1, (int)loop, lanes) + TURN_COST) *
+                  waste(n, (int)loop, lanes) * waste(n, written, lanes);
+    if (loop != written && cost < least) {
+      least = cost;
+      s->vector = (int)loop;
+      s->turn = written;
+    }
+  }
+}
+
 void schedule_vector_loop(arena *a, stage *s, const target *t) {
   const node *n = s->node;
   int candidates = n->kind == NODE_SCATTER ? s->tileable : s->loops.count;
@@ -52,13 +74,14 @@ void schedule_vector_loop(arena *a, stage *s, const target *t) {
   double least = INFINITY, copies = nominal_points(n, node_unrolled(n));
   for (int i = 0; i < candidates; i++) {
     int loop = (int)s->loops.at[i];
-    double length = fmax(nominal(n->domain[loop]), 1), idle = ceil(length / lanes) * lanes / length;
     double moves = cost_of_reads(a, s, -1, loop, lanes) + cost_of_access(a, n, writes, loop, lanes);
-    double cost = (s->cost + moves * copies) * idle;
+    double cost = (s->cost + moves * copies) * waste(n, loop, lanes);
     // An inner loop walks memory in order, so an outer one has to be clearly better.
     if (cost <= 1.25 * least) {
       least = fmin(cost, least);
       s->vector = loop;
     }
   }
+  if (node_is_pointwise(n) && copies == 1 && s->cost <= MAX_TURN_COST)
+    consider_turn(a, s, lanes, least);
 }
