@@ -33,7 +33,7 @@ static bool check_options(const pass_job *job) {
   for (const char *name = job->options; *(name += strspn(name, " ")); name += strcspn(name, " ")) {
     size_t length = strcspn(name, "= ");
     if (!find_word(words, name, length))
-      return pass_error(job, "unwords option '%.*s'; it takes %s%s", (int)length, name,
+      return pass_error(job, "unknown option '%.*s'; it takes %s%s", (int)length, name,
                         words ? "these: " : "none", words ? words : "");
   }
   return true;
