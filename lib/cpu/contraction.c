@@ -1,8 +1,9 @@
 // C[m, n] += A[m, k] * B[k, n], a block of registers at a time.
 //
-//   for each panel of columns, a few vectors wide
-//     for each block of k: pack that part of B, so that it is contiguous and in the L1 cache
-//       for each few rows: keep their part of C in registers, and broadcast A along k
+//   for each slab of k, so that the tile's part of A stays in the L2 cache
+//     for each panel of columns, a few vectors wide
+//       for each block of k: pack that part of B, so that it is contiguous and in the L1 cache
+//         for each strip of a few rows: keep its part of C in registers, and broadcast A along k
 //
 // Short reduced loops besides k, such as a filter's taps, run inside both the packing and the rows.
 // Operands are read as any element is, so their views, transposes above all, cost no pass.
@@ -23,6 +24,7 @@ typedef struct {
   int vectors;
   span depth;
   ir_value is_first, packed;
+  ir_value next_column, next_step; // where the next block of B starts
 } product;
 
 static lane_index shifted(ir_builder *b, lane_index x, ir_value by, int stride) {
@@ -139,16 +141,52 @@ static ir_values sum_block(const product *p, lane_index first_row, int rows) {
   return close_block(p, &step, (ir_values){sums, count});
 }
 
+// Each strip fetches its share of the next block of B, so that packing it will not wait for memory.
+static void fetch_next_block(const product *p, ir_value strip, int64_t strips) {
+  ir_builder *b = p->k->b;
+  bool along_k = p->stage->vector == p->roles.k;
+  int64_t width = (int64_t)p->vectors * p->lanes, length = p->depth.most;
+  int64_t share = ((along_k ? width : length) + strips - 1) / strips;
+  sweep_step step = sweep_open(b, sweep_by(b, span_whole(b, ir_i64(b, share)), 1), NO_VALUES);
+  ir_value across = ir_add(b, ir_mul(b, strip, ir_i64(b, share)), step.offset);
+  int line = CACHE_LINE_BYTES / ir_bytes(p->stage->node->element);
+  for (int i = 0; i < (along_k ? length : width); i += line) {
+    ir_value along = ir_i64(b, i);
+    p->loops[p->roles.n] = index_unknown(b, ir_add(b, p->next_column, along_k ? across : along));
+    p->loops[p->roles.k] = index_unknown(b, ir_add(b, p->next_step, along_k ? along : across));
+    input_element(&(reader){p->k, p->stage, .prefetches = true}, p->stage->node, p->roles.b,
+                  p->loops, ONE_LANE);
+  }
+  sweep_close(b, &step, NO_VALUES);
+}
+
+// Moves to one of a strip's sums, and returns its place in C.
+static lane_index *select_sum(const product *p, lane_index first_row, int sum, lane_mask *mask) {
+  ir_builder *b = p->k->b;
+  p->loops[p->roles.m] = shifted(b, first_row, ir_i64(b, sum / p->vectors), 0);
+  *mask = select_vector(p, sum % p->vectors);
+  return output_position(b->arena, p->stage->node, p->loops);
+}
+
+static bool is_beyond_cache(const node *n) {
+  return nominal_elements(n) * ir_bytes(n->element) > SLAB_BYTES;
+}
+
 static void emit_strip(const product *p, sweep rows) {
   ir_builder *b = p->k->b;
   const node *n = p->stage->node;
   sweep_step step = sweep_open(b, rows, NO_VALUES);
-  ir_values sums = sum_block(p, step.index, rows.lanes);
   buffer result = kernel_buffer(p->k, n);
+  lane_mask mask;
+  int64_t strips = rows.along.most / rows.lanes;
+  if (rows.lanes > 1 && ir_is_int(rows.start, 0) && strips > 1 && !IR_NULL(p->packed) &&
+      p->tap_count == 1 && is_beyond_cache(n->inputs.at[p->roles.b].source))
+    fetch_next_block(p, ir_div(b, step.offset, ir_i64(b, rows.lanes)), strips < 64 ? strips : 64);
+  for (int i = 0; is_beyond_cache(n) && i < rows.lanes * p->vectors; i++)
+    ir_prefetch(b, buffer_address(b, &result, select_sum(p, step.index, i, &mask)));
+  ir_values sums = sum_block(p, step.index, rows.lanes);
   EACH (sum, sums) {
-    p->loops[p->roles.m] = shifted(b, step.index, ir_i64(b, sum_at / p->vectors), 0);
-    lane_mask mask = select_vector(p, sum_at % p->vectors);
-    lane_index *at = output_position(b->arena, n, p->loops);
+    lane_index *at = select_sum(p, step.index, sum_at, &mask);
     ir_value total = ir_add(b, sum, buffer_load(b, &result, at, mask));
     buffer_store(b, &result, at, mask, ir_select(b, p->is_first, sum, total));
   }
@@ -200,10 +238,15 @@ static void choose_taps(product *p) {
   }
 }
 
-static void emit_panels(product *p) {
+// An empty sum still takes one step, to store its zeros.
+static sweep_step open_parts(ir_builder *b, span depth, int length) {
+  sweep parts = {depth, ir_i64(b, 0), ir_max(b, depth.count, ir_i64(b, 1)), length};
+  return sweep_open(b, parts, NO_VALUES);
+}
+
+static void emit_panels(product *p, span depth) {
   ir_builder *b = p->k->b;
   int widest = p->lanes * p->k->f->target->registers / 8;
-  span depth = kernel_span(p->k, p->stage, p->roles.k);
   sweep_list panels =
       sweep_vectors(b, kernel_span(p->k, p->stage, p->roles.n), p->lanes, widest, (int_list){0});
   EACH (panel, panels) {
@@ -212,17 +255,37 @@ static void emit_panels(product *p) {
     ir_known(p->columns.active, &width);
     p->vectors = (int)(width + p->lanes - 1) / p->lanes;
 
-    // An empty sum still takes one block, to store its zeros.
     int length = block_length(p, depth);
-    sweep blocks = {depth, ir_i64(b, 0), ir_max(b, depth.count, ir_i64(b, 1)), length};
-    sweep_step block = sweep_open(b, blocks, NO_VALUES);
+    sweep_step block = open_parts(b, depth, length);
     p->depth = span_part(b, depth, block.offset, length);
     p->is_first = p->adds ? ir_int(b, ir_int_type(b, 1), 0)
-                          : ir_compare(b, IR_EQ, block.offset, ir_i64(b, 0));
+                          : ir_compare(b, IR_EQ, p->depth.from, ir_i64(b, 0));
+    ir_value next = ir_add(b, block.offset, ir_i64(b, length));
+    ir_value stays = ir_compare(b, IR_LT, next, depth.count), zero = ir_i64(b, 0);
+    p->next_step = ir_add(b, depth.from, ir_select(b, stays, next, zero));
+    p->next_column =
+        ir_add(b, p->columns.index.base, ir_select(b, stays, zero, ir_i64(b, panel.lanes)));
     emit_block(p);
     sweep_close(b, &block, NO_VALUES);
     sweep_close(b, &p->columns, NO_VALUES);
   }
+}
+
+static void emit_slabs(product *p) {
+  ir_builder *b = p->k->b;
+  span depth = kernel_span(p->k, p->stage, p->roles.k);
+  int64_t rows = kernel_span(p->k, p->stage, p->roles.m).most;
+  rows = rows < CONTRACTION_TILE_ROWS ? rows + !rows : CONTRACTION_TILE_ROWS;
+  int64_t length =
+      SLAB_BYTES / rows / ir_bytes(p->stage->node->element);
+  if (depth.most <= length) {
+    emit_panels(p, depth);
+    return;
+  }
+  length = INT64_C(1) << (63 - __builtin_clzll((uint64_t)length)); // a whole number of blocks
+  sweep_step slab = open_parts(b, depth, (int)length);
+  emit_panels(p, span_part(b, depth, slab.offset, length));
+  sweep_close(b, &slab, NO_VALUES);
 }
 
 void emit_contraction(kernel *k, const stage *s, contraction roles) {
@@ -238,6 +301,6 @@ void emit_contraction(kernel *k, const stage *s, contraction roles) {
     accumulator_clear(k, s, &result);
   }
   step_list outer = kernel_open_loops(k, s, ~inside, p.loops);
-  emit_panels(&p);
+  emit_slabs(&p);
   sweep_close_all(k->b, outer);
 }

@@ -209,7 +209,9 @@ ir_value element_at(reader *r, const node *n, const lane_index *at, lane_mask ma
     return value;
   if (is_in_memory(r, n)) {
     buffer memory = kernel_buffer(r->k, n);
-    value = buffer_read(b, &memory, at, mask);
+    if (r->prefetches)
+      ir_prefetch(b, buffer_address(b, &memory, at));
+    value = r->prefetches ? ir_zero(b, n->element) : buffer_read(b, &memory, at, mask);
   } else {
     value = compute(r, n, at, mask);
   }

@@ -54,6 +54,7 @@ typedef struct {
   kernel *k;
   const stage *stage; // any of the nest's: their nodes are recomputed, as they are not stored yet
   map known;
+  bool prefetches; // it only starts to fetch what it would read, and takes that as 0
 } reader;
 
 ir_value element_at(reader *r, const node *n, const lane_index *at, lane_mask mask);

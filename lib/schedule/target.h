@@ -63,6 +63,8 @@ enum {
   PANEL_BYTES = 32768,
   // Other reduced loops run inside a micro-kernel while they leave room in a panel for steps of k.
   MAX_KERNEL_TAPS = 32,
+  // The part of a left operand that all panels read stays well within the L2 cache.
+  SLAB_BYTES = 256 << 10,
   // A micro-kernel has an address register for each of its rows.
   MAX_KERNEL_ROWS = 8,
   // An input this large comes from beyond the L2 cache, and is worth fetching ahead.
