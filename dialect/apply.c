@@ -145,7 +145,9 @@ static ct_values add_composite(ct_node *op) {
   ct_values expansion = expansion_of(op);
   if (op->builder->failed || !ct_at(expansion, 0))
     return CT_NONE;
-  if (op->builder->mode.expands || (expansion.count == 1 && expansion.items[0]->is_extent))
+  ct_number number;
+  bool folded = expansion.items[0]->is_extent || ct_known(expansion.items[0], &number);
+  if (op->builder->mode.expands || (expansion.count == 1 && folded))
     return expansion;
   for (int i = 0; i < expansion.count; i++) {
     if (!ct_result(op, expansion.items[i]->dtype, expansion.items[i]->shape))

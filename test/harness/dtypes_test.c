@@ -1,7 +1,7 @@
 // Integer ops and casts at the edges of every dtype: compiled, folded, and in wider arithmetic.
 // Kernels link against libm alone, so a conversion that became a library call would not load.
 #include "check.h"
-#include "dialect/graph.h"
+#include "dialect/op.h"
 #include "runtime/tensor.h"
 #include "test.h"
 
@@ -124,7 +124,6 @@ static void integer_ops_hold(ct_dtype dtype) {
   }
   t.runs[0] = (arrays){2, {x, y}};
   ct_builder *b = ct_define(t.module, "f");
-  b->mode.expands = true; // so that composites fold
   ct_value p = ct_argument(b, x->type), q = ct_argument(b, y->type), results[LENGTH(integer_ops)];
   arrays expected = {0};
   for (int op = 0; op < LENGTH(integer_ops); op++) {
