@@ -208,19 +208,35 @@ static void print_to_stream(MlirStringRef part, void *stream) {
     (void)fwrite(part.data, 1, part.length, stream);
 }
 
-const char *ct_module_text(ct_module *module) {
-  if (!module)
-    return NULL;
+bool print_plain(ct_context *context, ir_op op, FILE *out) {
+  (void)context;
+  mlirOperationPrint(op, print_to_stream, out);
+  return true;
+}
+
+bool print_located(ct_context *context, ir_op op, FILE *out) {
+  (void)context;
+  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
+  mlirOpPrintingFlagsEnableDebugInfo(flags, true, false);
+  mlirOperationPrintWithFlags(op, flags, print_to_stream, out);
+  mlirOpPrintingFlagsDestroy(flags);
+  return true;
+}
+
+const char *module_print(ct_module *module, ir_op op, op_printer *print) {
   free(module->text);
   module->text = NULL;
   size_t size;
   FILE *stream = open_memstream(&module->text, &size);
   if (stream) {
-    mlirOperationPrint(module->op, print_to_stream, stream);
-    bool whole = !ferror(stream);
+    bool whole = print(module->context, op, stream) && !ferror(stream);
     if (fclose(stream) == 0 && whole && module->text)
       return module->text;
   }
   context_fail(module->context, CT_OUT_OF_MEMORY, "out of memory");
   return NULL;
+}
+
+const char *ct_module_text(ct_module *module) {
+  return module ? module_print(module, module->op, print_plain) : NULL;
 }

@@ -5,6 +5,8 @@
 #include "cotan/core.h"
 #include "ir/ir.h"
 
+#include <stdio.h>
+
 enum { CONTEXT_ERROR_BYTES = 4096 };
 
 // An error diagnostic in `mlir` becomes the context's error, as CT_INVALID_PROGRAM.
@@ -38,6 +40,13 @@ PRINTF_LIKE(3) bool context_fail(ct_context *context, ct_status status, const ch
 
 // Runs a job in an arena, and records a lack of memory.
 bool context_run(ct_context *context, bool (*job)(arena *, void *), void *data);
+
+// Writes an op as text. False after recording an error.
+typedef bool op_printer(ct_context *context, ir_op op, FILE *out);
+op_printer print_plain, print_located;
+// What `print` makes of an op, kept until the module is next printed. Null after recording an
+// error.
+const char *module_print(ct_module *module, ir_op op, op_printer *print);
 
 // The op of a builtin.module that has this name; null when there is none.
 ir_op module_symbol(ir_op module, const char *name);

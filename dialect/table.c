@@ -37,6 +37,10 @@ const ct_op *op_definition(ir_op op) {
   return bridge_definition(op, &ct_dialect);
 }
 
+const ct_op *op_at(int index) {
+  return index >= 0 && index < OP_COUNT ? ops[index] : NULL;
+}
+
 const ct_op *op_named(const char *name) {
   for (int i = 0; i < OP_COUNT; i++)
     if (strcmp(ops[i]->name, name) == 0)

@@ -9,6 +9,8 @@ extern const bridge_dialect ct_dialect;
 
 // Null for an op of another dialect, and for ct.yield.
 const ct_op *op_definition(ir_op op);
+// Null past either end of the table.
+const ct_op *op_at(int index);
 // The name is without "ct.". Null when there is none.
 const ct_op *op_named(const char *name);
 

@@ -46,7 +46,7 @@ static ct_number evaluate(const ct_node *op, const ct_number *x) {
 
 static ct_value simplify(const ct_node *op) {
   ct_value x = ct_operand(op, 0);
-  return x->dtype == target(op) && !x->weak ? x : NULL;
+  return x->dtype == target(op) && x->weak == op->weak ? x : NULL;
 }
 
 static ct_value transpose(const ct_node *op, int operand, ct_value cotangent) {

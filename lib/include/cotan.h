@@ -3,6 +3,7 @@
 #define COTAN_H
 
 #include "cotan/arrays.h"   // IWYU pragma: export
+#include "cotan/bind.h"     // IWYU pragma: export
 #include "cotan/bits.h"     // IWYU pragma: export
 #include "cotan/build.h"    // IWYU pragma: export
 #include "cotan/contract.h" // IWYU pragma: export

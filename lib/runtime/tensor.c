@@ -121,6 +121,20 @@ ct_status ct_tensor_allocate(DLTensor *tensor, ct_dtype dtype, int rank, const i
   return CT_OK;
 }
 
+ct_status ct_tensor_clone(DLTensor *copy, const DLTensor *tensor, ct_failure *failure) {
+  *copy = (DLTensor){0};
+  ct_dtype dtype = CT_DTYPE_COUNT;
+  dlpack_find_dtype(tensor->dtype, &dtype);
+  const char *defect = tensor_defect(tensor);
+  if (defect || tensor->device.device_type != kDLCPU)
+    return FAIL(failure, CT_INVALID_ARGUMENT, "cannot copy a tensor: %s",
+                defect ? defect : "it is not on the CPU");
+  ct_status status = ct_tensor_allocate(copy, dtype, tensor->ndim, tensor->shape, failure);
+  if (status == CT_OK && tensor_element_count(tensor))
+    tensor_copy(copy, tensor);
+  return status;
+}
+
 void ct_tensor_free(DLTensor *tensor) {
   if (tensor->data)
     buffer_release((char *)tensor->data - SHAPE_ROOM);

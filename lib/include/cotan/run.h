@@ -33,6 +33,9 @@ DLTensor ct_tensor(void *data, ct_dtype dtype, int rank, const int64_t *shape);
 ct_status ct_tensor_allocate(DLTensor *tensor, ct_dtype dtype, int rank, const int64_t *shape,
                              ct_failure *failure);
 
+// Allocates a row-major copy of a tensor with any strides.
+ct_status ct_tensor_clone(DLTensor *copy, const DLTensor *tensor, ct_failure *failure);
+
 // Frees a tensor that Cotan allocated, and zeroes it. Freeing a zeroed tensor does nothing.
 void ct_tensor_free(DLTensor *tensor);
 
