@@ -4,6 +4,7 @@ project(Cotan VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COTAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(COTAN_TESTS "Build the tests" ON)
+option(COTAN_PYTHON "Build the Python package, in python/ of the build folder" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -67,6 +68,9 @@ target_link_libraries(cotan-internal INTERFACE cotan Threads::Threads m)
 
 add_subdirectory(tools)
 add_subdirectory(docs/examples)
+if(COTAN_PYTHON)
+  add_subdirectory(python-bindings)
+endif()
 if(COTAN_TESTS)
   enable_testing()
   add_subdirectory(test)

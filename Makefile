@@ -10,7 +10,7 @@ JOBS ?= $(shell nproc)
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 VENV = build/venv
 LLVM_BIN = $(if $(LLVM_ROOT),$(LLVM_ROOT),/usr/lib/llvm-22)/bin
-SOURCES = $(shell find dialect lib tools test docs -name '*.[ch]' -o -name '*.cpp')
+SOURCES = $(shell find dialect lib tools python-bindings test docs -name '*.[ch]' -o -name '*.cpp')
 
 .PHONY: all configure demo test bench lint format clean
 .NOTPARALLEL:
@@ -28,10 +28,11 @@ demo: configure
 	@cmake --build build --parallel $(JOBS) --target fashion-mnist
 	@build/bin/fashion-mnist
 
-test: all
+test: all $(VENV)/installed
 	@tools/setup.sh data
 	$(CTEST) --test-dir build
-	@cmake -G Ninja -S . -B build/sanitize --log-level=WARNING -DCOTAN_SANITIZE=ON
+	$(VENV)/bin/pytest --quiet
+	@cmake -G Ninja -S . -B build/sanitize --log-level=WARNING -DCOTAN_SANITIZE=ON -DCOTAN_PYTHON=OFF
 	@cmake --build build/sanitize --parallel $(JOBS)
 	$(CTEST) --test-dir build/sanitize
 

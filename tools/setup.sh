@@ -4,7 +4,7 @@
 set -euo pipefail
 
 declare -A system=(
-  [build]="cmake ninja-build pkg-config libffi-dev libdlpack-dev libcmocka-dev zlib1g-dev python3"
+  [build]="cmake ninja-build pkg-config libffi-dev libdlpack-dev libcmocka-dev zlib1g-dev python3-dev"
   [data]="dataset-fashion-mnist"
   [python]="python3-venv"
   [lint]="python3-venv"

@@ -1,0 +1,184 @@
+// Dispatcher: the warm path of a jitted function or an eager op, which runs no Python code.
+//
+// It flattens the arguments, and finds an Executable by their structure and exact types. A subclass
+// supplies the rest: `_specialize` makes an Executable, and `_stage` serves a call inside a trace.
+#include "array.h"
+#include "kernel.h"
+#include "tree.h"
+
+#include <string.h>
+
+// A subclass keeps its kernels, so an entry that is dropped is quick to make again.
+enum { MOST_ENTRIES = 4096 };
+
+typedef struct {
+  PyObject_HEAD
+  PyObject *statics; // as flatten_call takes it
+  PyObject *cache;
+} dispatcher;
+
+static PyTypeObject *dispatcher_type;
+static PyObject *stage_name;
+
+// The innermost trace of this thread; null for none.
+static _Thread_local PyObject *current_trace;
+// Stands for the settings that change what a function traces to.
+static int64_t settings;
+
+static PyObject *signature_of(PyObject *arrays) {
+  Py_ssize_t count = PyList_Size(arrays), words = 1 + count;
+  for (Py_ssize_t i = 0; i < count; i++)
+    words += ((array *)PyList_GetItem(arrays, i))->tensor.ndim;
+  PyObject *signature = PyBytes_FromStringAndSize(NULL, words * (Py_ssize_t)sizeof(int64_t));
+  if (!signature)
+    return NULL;
+  char *end = mempcpy(PyBytes_AsString(signature), &settings, sizeof settings);
+  for (Py_ssize_t i = 0; i < count; i++) {
+    const array *x = (array *)PyList_GetItem(arrays, i);
+    int8_t word[sizeof(int64_t)] = {(int8_t)x->dtype, (int8_t)x->weak, x->literal_bits,
+                                    (int8_t)x->tensor.ndim};
+    end = mempcpy(end, word, sizeof word);
+    end = mempcpy(end, x->tensor.shape, (size_t)x->tensor.ndim * sizeof(int64_t));
+  }
+  return signature;
+}
+
+static PyObject *find_executable(dispatcher *self, PyObject *key, PyObject *structure,
+                                 PyObject *arrays) {
+  PyObject *found = PyDict_GetItemWithError(self->cache, key);
+  if (found)
+    return Py_NewRef(found);
+  // The subclass explains an argument that has no hash, or does without.
+  bool hashable = !PyErr_Occurred();
+  if (!hashable && !PyErr_ExceptionMatches(PyExc_TypeError))
+    return NULL;
+  PyErr_Clear();
+  found = PyObject_CallMethod((PyObject *)self, "_specialize", "OO", structure, arrays);
+  if (PyDict_Size(self->cache) >= MOST_ENTRIES)
+    PyDict_Clear(self->cache);
+  if (found && hashable && PyDict_SetItem(self->cache, key, found) < 0)
+    Py_CLEAR(found);
+  return found;
+}
+
+static PyObject *stage(PyObject *self, PyObject *args, PyObject *keywords) {
+  PyObject *dict = keywords ? Py_NewRef(keywords) : PyDict_New();
+  PyObject *result =
+      dict ? PyObject_CallMethodObjArgs(self, stage_name, current_trace, args, dict, NULL) : NULL;
+  Py_XDECREF(dict);
+  return result;
+}
+
+static PyObject *call(PyObject *object, PyObject *args, PyObject *keywords) {
+  if (current_trace)
+    return stage(object, args, keywords);
+  dispatcher *self = (dispatcher *)object;
+  PyObject *arrays = PyList_New(0);
+  PyObject *structure = arrays ? flatten_call(args, keywords, self->statics, arrays) : NULL;
+  PyObject *signature = structure && convert_leaves(arrays) ? signature_of(arrays) : NULL;
+  PyObject *key = signature ? PyTuple_Pack(2, signature, structure) : NULL;
+  PyObject *executable = key ? find_executable(self, key, structure, arrays) : NULL;
+  PyObject *result = executable ? run_executable(executable, arrays) : NULL;
+  Py_XDECREF(executable);
+  Py_XDECREF(key);
+  Py_XDECREF(signature);
+  Py_XDECREF(structure);
+  Py_XDECREF(arrays);
+  return result;
+}
+
+static PyObject *new_dispatcher(PyTypeObject *type, PyObject *Py_UNUSED(args),
+                                PyObject *Py_UNUSED(keywords)) {
+  dispatcher *self = NEW_OBJECT(dispatcher, type);
+  if (!self)
+    return NULL;
+  self->statics = Py_NewRef(Py_True);
+  self->cache = PyDict_New();
+  if (!self->cache)
+    Py_CLEAR(self);
+  return (PyObject *)self;
+}
+
+static int initialize(PyObject *object, PyObject *args, PyObject *Py_UNUSED(keywords)) {
+  dispatcher *self = (dispatcher *)object;
+  PyObject *statics = NULL, *old = self->statics;
+  if (!PyArg_ParseTuple(args, "|O!", &PyFrozenSet_Type, &statics))
+    return -1;
+  self->statics = Py_NewRef(statics ? statics : Py_True);
+  Py_DECREF(old);
+  return 0;
+}
+
+// The cache breaks any cycle, so there is nothing to clear.
+static int traverse(PyObject *self, visitproc visit, void *arg) {
+  Py_VISIT(Py_TYPE(self));
+  Py_VISIT(((dispatcher *)self)->cache);
+  return 0;
+}
+
+static void dealloc(PyObject *object) {
+  dispatcher *self = (dispatcher *)object;
+  PyObject_GC_UnTrack(object);
+  Py_XDECREF(self->statics);
+  Py_XDECREF(self->cache);
+  free_object(object);
+}
+
+static PyObject *flatten_method(PyObject *self, PyObject *call_args) {
+  PyObject *args, *keywords;
+  if (!PyArg_ParseTuple(call_args, "O!O!", &PyTuple_Type, &args, &PyDict_Type, &keywords))
+    return NULL;
+  PyObject *leaves = PyList_New(0);
+  if (!leaves)
+    return NULL;
+  PyObject *structure = flatten_call(args, keywords, ((dispatcher *)self)->statics, leaves);
+  return Py_BuildValue("NN", leaves, structure);
+}
+
+static PyObject *forget(PyObject *self, PyObject *Py_UNUSED(args)) {
+  PyDict_Clear(((dispatcher *)self)->cache);
+  Py_RETURN_NONE;
+}
+
+static PyObject *get_trace(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+  return Py_NewRef(current_trace ? current_trace : Py_None);
+}
+
+static PyObject *swap_trace(PyObject *Py_UNUSED(module), PyObject *trace) {
+  PyObject *old = current_trace;
+  current_trace = trace == Py_None ? NULL : Py_NewRef(trace);
+  return old ? old : Py_NewRef(Py_None);
+}
+
+static PyObject *set_settings(PyObject *Py_UNUSED(module), PyObject *number) {
+  settings = PyLong_AsLongLong(number);
+  return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+}
+
+bool add_dispatch(PyObject *module) {
+  static PyMethodDef methods[] = {
+      {"_flatten", flatten_method, METH_VARARGS},
+      {"_forget", forget, METH_NOARGS},
+      {0},
+  };
+  static PyType_Slot slots[] = {
+      {Py_tp_new, (void *)new_dispatcher},
+      {Py_tp_init, (void *)initialize},
+      {Py_tp_dealloc, (void *)dealloc},
+      {Py_tp_traverse, (void *)traverse},
+      {Py_tp_call, (void *)call},
+      {Py_tp_methods, methods},
+      {0},
+  };
+  static PyType_Spec spec = {"cotan._core.Dispatcher", sizeof(dispatcher), 0,
+                             Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, slots};
+  static PyMethodDef functions[] = {
+      {"current_trace", get_trace, METH_NOARGS},
+      {"swap_trace", swap_trace, METH_O},
+      {"set_settings", set_settings, METH_O},
+      {0},
+  };
+  stage_name = PyUnicode_InternFromString("_stage");
+  return stage_name && add_type(module, &spec, &dispatcher_type) &&
+         PyModule_AddFunctions(module, functions) == 0;
+}

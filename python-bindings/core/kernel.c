@@ -1,0 +1,193 @@
+#include "kernel.h"
+
+#include "array.h"
+#include "tree.h"
+
+typedef struct {
+  PyObject_HEAD
+  ct_kernel *kernel;
+} kernel_object;
+
+typedef struct {
+  PyObject_HEAD
+  kernel_object *kernel;
+  PyObject *captures;  // a list of the arrays that follow the call's own
+  PyObject *structure; // of the results
+  PyObject *weak;      // a byte for each result
+  PyObject *donated;   // a byte for each of the call's own arrays, or none at all
+} executable;
+
+static PyTypeObject *kernel_type, *executable_type;
+
+PyObject *wrap_kernel(ct_kernel *kernel) {
+  kernel_object *self = NEW_OBJECT(kernel_object, kernel_type);
+  if (self)
+    self->kernel = kernel;
+  else
+    ct_kernel_destroy(kernel);
+  return (PyObject *)self;
+}
+
+static void dealloc_kernel(PyObject *self) {
+  ct_kernel_destroy(((kernel_object *)self)->kernel);
+  free_object(self);
+}
+
+bool convert_leaves(PyObject *leaves) {
+  for (Py_ssize_t i = 0; i < PyList_Size(leaves); i++) {
+    PyObject *converted = (PyObject *)array_from(PyList_GetItem(leaves, i));
+    if (!converted || PyList_SetItem(leaves, i, converted) < 0)
+      return false;
+  }
+  return true;
+}
+
+// A call
+
+enum { STACK_TENSORS = 32 };
+
+typedef struct {
+  const executable *self;
+  PyObject *arrays;
+  int own_count, input_count, output_count;
+  DLTensor *tensors; // the inputs, then the outputs
+  storage **held;    // the inputs' elements
+} call;
+
+static array *input_at(const call *c, int i) {
+  return (array *)(i < c->own_count ? PyList_GetItem(c->arrays, i)
+                                    : PyList_GetItem(c->self->captures, i - c->own_count));
+}
+
+static bool compute(const call *c) {
+  const ct_kernel *kernel = c->self->kernel->kernel;
+  DLTensor *outputs = c->tensors + c->input_count;
+  ct_failure failure;
+  PyThreadState *thread = PyEval_SaveThread();
+  ct_status status =
+      ct_allocate_outputs(kernel, c->tensors, c->input_count, outputs, c->output_count, &failure);
+  if (status == CT_OK)
+    status = ct_call(kernel, c->tensors, c->input_count, outputs, c->output_count, &failure);
+  PyEval_RestoreThread(thread);
+  for (int i = 0; status != CT_OK && i < c->output_count; i++)
+    ct_tensor_free(&outputs[i]);
+  return status == CT_OK || raise_failure(status, failure.message);
+}
+
+static PyObject *collect_results(const call *c) {
+  DLTensor *outputs = c->tensors + c->input_count;
+  const char *weak = PyBytes_AsString(c->self->weak);
+  PyObject *leaves = PyList_New(c->output_count);
+  for (int i = 0; i < c->output_count; i++) {
+    PyObject *leaf = leaves ? array_adopt(&outputs[i], weak[i]) : NULL;
+    ct_tensor_free(&outputs[i]);
+    if (!leaf || PyList_SetItem(leaves, i, leaf) < 0)
+      Py_CLEAR(leaves);
+  }
+  PyObject *result = leaves ? unflatten(c->self->structure, leaves) : NULL;
+  Py_XDECREF(leaves);
+  return result;
+}
+
+static PyObject *run(const call *c) {
+  int count = 0;
+  for (; count < c->input_count; count++) {
+    c->tensors[count] = input_at(c, count)->tensor;
+    c->held[count] = array_hold(input_at(c, count));
+    if (!c->held[count])
+      break;
+  }
+  bool ok = count == c->input_count && compute(c);
+  for (int i = 0; i < count; i++)
+    storage_release(c->held[i]);
+  PyObject *result = ok ? collect_results(c) : NULL;
+  // A call that fails leaves its arguments as they were.
+  const char *donated = PyBytes_AsString(c->self->donated);
+  for (int i = 0; result && i < PyBytes_Size(c->self->donated) && i < c->own_count; i++)
+    if (donated[i])
+      array_delete(input_at(c, i));
+  return result;
+}
+
+PyObject *run_executable(PyObject *object, PyObject *arrays) {
+  if (!Py_IS_TYPE(object, executable_type))
+    return PyErr_Format(PyExc_TypeError, "%R is not an Executable", object);
+  const executable *self = (executable *)object;
+  call c = {.self = self, .arrays = arrays, .own_count = (int)PyList_Size(arrays)};
+  c.input_count = c.own_count + (int)PyList_Size(self->captures);
+  c.output_count = (int)PyBytes_Size(self->weak);
+  DLTensor tensors[STACK_TENSORS];
+  storage *held[STACK_TENSORS];
+  size_t count = (size_t)c.input_count + (size_t)c.output_count;
+  bool small = count <= STACK_TENSORS;
+  c.tensors = small ? tensors : PyMem_Calloc(count, sizeof(DLTensor));
+  c.held = small ? held : (storage **)PyMem_Calloc(count, sizeof(storage *));
+  PyObject *result = c.tensors && c.held ? run(&c) : PyErr_NoMemory();
+  if (!small) {
+    PyMem_Free(c.tensors);
+    PyMem_Free((void *)c.held);
+  }
+  return result;
+}
+
+// Executable
+
+static PyObject *arrays_of(PyObject *sequence) {
+  PyObject *arrays = PySequence_List(sequence);
+  if (arrays && !convert_leaves(arrays))
+    Py_CLEAR(arrays);
+  return arrays;
+}
+
+static PyObject *new_executable(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
+  PyObject *kernel, *captures, *structure, *weak, *donated;
+  if (!PyArg_ParseTuple(args, "O!OO!SS", kernel_type, &kernel, &captures, &PyTuple_Type, &structure,
+                        &weak, &donated))
+    return NULL;
+  captures = arrays_of(captures);
+  executable *self = captures ? NEW_OBJECT(executable, type) : NULL;
+  if (!self) {
+    Py_XDECREF(captures);
+    return NULL;
+  }
+  self->kernel = (kernel_object *)Py_NewRef(kernel);
+  self->captures = captures;
+  self->structure = Py_NewRef(structure);
+  self->weak = Py_NewRef(weak);
+  self->donated = Py_NewRef(donated);
+  return (PyObject *)self;
+}
+
+static void dealloc_executable(PyObject *object) {
+  executable *self = (executable *)object;
+  Py_DECREF(self->kernel);
+  Py_DECREF(self->captures);
+  Py_DECREF(self->structure);
+  Py_DECREF(self->weak);
+  Py_DECREF(self->donated);
+  free_object(object);
+}
+
+static PyObject *run_method(PyObject *self, PyObject *leaves) {
+  PyObject *arrays = arrays_of(leaves);
+  PyObject *result = arrays ? run_executable(self, arrays) : NULL;
+  Py_XDECREF(arrays);
+  return result;
+}
+
+bool add_kernels(PyObject *module) {
+  static PyType_Slot kernel_slots[] = {{Py_tp_dealloc, (void *)dealloc_kernel}, {0}};
+  static PyMethodDef methods[] = {{"run", run_method, METH_O}, {0}};
+  static PyType_Slot executable_slots[] = {
+      {Py_tp_new, (void *)new_executable},
+      {Py_tp_dealloc, (void *)dealloc_executable},
+      {Py_tp_methods, methods},
+      {0},
+  };
+  static PyType_Spec kernel_spec = {"cotan._core.Kernel", sizeof(kernel_object), 0,
+                                    Py_TPFLAGS_DISALLOW_INSTANTIATION, kernel_slots};
+  static PyType_Spec executable_spec = {"cotan._core.Executable", sizeof(executable), 0, 0,
+                                        executable_slots};
+  return add_type(module, &kernel_spec, &kernel_type) &&
+         add_type(module, &executable_spec, &executable_type);
+}

@@ -1,0 +1,16 @@
+// Kernel: compiled code. Executable: a kernel with all that turns a call's leaves into its result.
+#ifndef COTAN_PYTHON_KERNEL_H
+#define COTAN_PYTHON_KERNEL_H
+
+#include "core.h"
+
+// Takes over the kernel, even on failure.
+PyObject *wrap_kernel(ct_kernel *kernel);
+
+// Replaces each item of a list by its array.
+bool convert_leaves(PyObject *leaves);
+
+// Calls an Executable on a list of arrays, with the GIL released.
+PyObject *run_executable(PyObject *executable, PyObject *arrays);
+
+#endif

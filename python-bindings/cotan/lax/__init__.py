@@ -1,0 +1,4 @@
+"""Control flow, and the ops by the names that jax.lax gives them."""
+
+from cotan.lax.loops import *  # noqa: F403
+from cotan.lax.operations import *  # noqa: F403

@@ -1,0 +1,137 @@
+"""A function between Python and machine code: its IR, its graph and its kernel."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from numpy.typing import DTypeLike
+
+from cotan import _core, _dtypes, errors
+from cotan._calls import call, compile_function, show
+from cotan._trace import Closure
+
+__all__ = ["Compiled", "Graph", "Lowered", "ShapeDtypeStruct", "compile"]
+
+# How to flatten a call's arguments, and the structure that they must have.
+_Arguments: TypeAlias = tuple[Callable[..., tuple[list[Any], _core.Structure]], _core.Structure]
+
+
+@dataclass(frozen=True, init=False)
+class ShapeDtypeStruct:
+    """An array's type, without its elements. None stands for a dynamic extent."""
+
+    shape: tuple[int | None, ...]
+    dtype: _dtypes.DType
+    weak_type: bool
+
+    def __init__(self, shape: Any, dtype: DTypeLike, *, weak_type: bool = False) -> None:
+        vars(self).update(shape=tuple(shape), dtype=_dtypes.canonical(dtype), weak_type=weak_type)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A function's ops, in Graphviz's DOT. A notebook draws it, where `dot` is installed."""
+
+    dot: str
+
+    def __str__(self) -> str:
+        return self.dot
+
+    def svg(self) -> str:
+        done = subprocess.run(
+            ["dot", "-Tsvg"], input=self.dot, capture_output=True, encoding="utf-8", check=True
+        )
+        return done.stdout
+
+    def _repr_svg_(self) -> str | None:
+        return self.svg() if shutil.which("dot") else None
+
+
+@dataclass(frozen=True, repr=False)
+class Lowered:
+    """A function as IR."""
+
+    _closure: Closure
+    _results: _core.Structure
+    _donated: bytes
+    _arguments: _Arguments
+
+    def as_text(self, *, debug_info: bool = False) -> str:
+        """IR that tensor-opt reads. The large arrays of a closure are its last arguments."""
+        return show(self._closure.function, _core.SHOW_LOCATED if debug_info else _core.SHOW_IR)
+
+    def graph(self) -> Graph:
+        """Its primitives. Those that the first result does not need have another color: for
+        value_and_grad, the adjoint."""
+        return Graph(show(self._closure.function, _core.SHOW_GRAPH))
+
+    @property
+    def out_info(self) -> Any:
+        """The tree of results, with a ShapeDtypeStruct for each."""
+        leaves = [
+            ShapeDtypeStruct(shape, _dtypes.DTYPES[dtype], weak_type=weak)
+            for dtype, shape, weak in self._closure.result_types
+        ]
+        return _core.unflatten(self._results, leaves)
+
+    def compile(self) -> Compiled:
+        return Compiled(self)
+
+
+class Compiled:
+    """A kernel for one structure and type of arguments. It may be called in jit and grad too."""
+
+    def __init__(self, lowered: Lowered) -> None:
+        closure = lowered._closure
+        self._lowered = lowered
+        self.as_text, self.graph = lowered.as_text, lowered.graph
+        self._executable = _core.Executable(
+            compile_function(closure.function),
+            closure.captures,
+            lowered._results,
+            closure.weak,
+            lowered._donated,
+        )
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        flatten, expected = self._lowered._arguments
+        leaves, structure = flatten(args, kwargs)
+        if structure != expected:
+            wanted = _core.unflatten(expected, ["*"] * expected[::3].count(None))
+            raise TypeError(errors.placed(f"expected (args, kwargs) of the form {wanted}"))
+        if _core.current_trace():
+            return _core.unflatten(self._lowered._results, call(self._lowered._closure, leaves))
+        return self._executable.run(leaves)
+
+
+def _only_function(module: _core.Module) -> str:
+    names = list(itertools.takewhile(bool, map(module.public_name, itertools.count())))
+    if len(names) != 1:
+        raise ValueError(f"name the function to compile with `entry`; the public ones are {names}")
+    return str(names[0])
+
+
+def compile(source: str | os.PathLike[str], entry: str | None = None) -> Compiled:
+    """Compiles a function of `ct` IR, given as text or as the pathlib.Path of a file.
+
+    The result takes an array for each argument, and gives an array, or a tuple of several.
+    """
+    if isinstance(source, str):
+        module = _core.Module(text=source)
+    else:
+        module = _core.Module(path=os.fsencode(source))
+    function = module.lookup(entry or _only_function(module))
+    _, arguments, results = function.signature
+    flatten = _core.Dispatcher(frozenset())._flatten
+    return Lowered(
+        Closure(function, (), bytes(len(results))),
+        _core.flatten(0 if len(results) == 1 else (0,) * len(results))[1],
+        b"",
+        (flatten, flatten((0,) * len(arguments), {})[1]),
+    ).compile()

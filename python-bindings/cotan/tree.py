@@ -1,0 +1,12 @@
+"""The functions of cotan.tree_util, by shorter names."""
+
+from cotan.tree_util import tree_all as all
+from cotan.tree_util import tree_flatten as flatten
+from cotan.tree_util import tree_leaves as leaves
+from cotan.tree_util import tree_map as map
+from cotan.tree_util import tree_reduce as reduce
+from cotan.tree_util import tree_structure as structure
+from cotan.tree_util import tree_transpose as transpose
+from cotan.tree_util import tree_unflatten as unflatten
+
+__all__ = ["all", "flatten", "leaves", "map", "reduce", "structure", "transpose", "unflatten"]
