@@ -1,3 +1,4 @@
+#include "cotan/math.h"
 #include "dialect/op.h"
 
 #include <math.h>
@@ -9,12 +10,8 @@ static ct_number evaluate(const ct_node *op, const ct_number *x) {
                      x[0].integer < 0 ? (int64_t)-(uint64_t)x[0].integer : x[0].integer};
 }
 
-// The sign is x itself at 0 and at NaN.
 static ct_value jvp(const ct_jvp_args *op) {
-  ct_value x = op->operands[0], zero = ct_scalar_like(x, 0);
-  ct_value sign = ct_where(ct_less(zero, x), ct_scalar_like(x, 1),
-                           ct_where(ct_less(x, zero), ct_scalar_like(x, -1), ct_stop_gradient(x)));
-  return ct_mul(op->tangents[0], sign);
+  return ct_mul(op->tangents[0], ct_sign(op->operands[0]));
 }
 
 static ir_value emit(ir_builder *b, const ct_node *op, const ir_value *x) {

@@ -1,5 +1,7 @@
-// True division, and division of integers that rounds down.
+// True division, and division that rounds down.
 #include "dialect/lowering.h"
+
+#include <math.h>
 
 static ct_number evaluate_div(const ct_node *op, const ct_number *x) {
   (void)op;
@@ -56,7 +58,26 @@ ct_value ct_div(ct_value x, ct_value y) {
   return CT_PLAIN(div, x, y);
 }
 
+// On floats the quotient comes from the remainder, as x / y may round up to a whole number.
+static double floor_quotient(double x, double y) {
+  double rest = fmod(x, y), whole = nearbyint((x - rest) / y) - (rest * copysign(1, y) < 0);
+  return y == 0 ? x / y : copysign(whole, x / y);
+}
+
+static ir_value emit_floor_quotient(ir_builder *b, ir_value x, ir_value y) {
+  ir_value zero = ir_zero(b, ir_type_of(x)), one = ir_float(b, ir_type_of(x), 1);
+  ir_value rest = ir_binary(b, "arith.remf", x, y), quotient = ir_div(b, x, y);
+  ir_value rounded_up =
+      ir_compare(b, IR_LT, ir_mul(b, rest, ir_binary(b, "math.copysign", one, y)), zero);
+  ir_value whole = ir_sub(b, ir_unary(b, "math.roundeven", ir_div(b, ir_sub(b, x, rest), y)),
+                          ir_select(b, rounded_up, one, zero));
+  return ir_select(b, ir_compare(b, IR_EQ, y, zero), quotient,
+                   ir_binary(b, "math.copysign", whole, quotient));
+}
+
 static ct_number evaluate_floor_div(const ct_node *op, const ct_number *x) {
+  if (ct_is_float(op->dtype))
+    return (ct_number){.real = floor_quotient(x[0].real, x[1].real)};
   int64_t p = x[0].integer, q = x[1].integer;
   if (ct_is_unsigned(op->dtype))
     return (ct_number){.integer = q ? (int64_t)((uint64_t)p / (uint64_t)q) : 0};
@@ -78,7 +99,13 @@ static ir_value emit_quotient(ir_builder *b, ct_dtype dtype, ir_value x, ir_valu
                   IR_VALUES(quotient));
 }
 
+static ct_value simplify_floor_div(const ct_node *op) {
+  return ct_is_float(op->dtype) ? NULL : simplify(op);
+}
+
 static ir_value emit_floor_div(ir_builder *b, const ct_node *op, const ir_value *x) {
+  if (ct_is_float(op->dtype))
+    return emit_floor_quotient(b, x[0], x[1]);
   ir_type type = ir_type_of(x[0]);
   ir_value zero = ir_zero(b, type), one = ir_int(b, type, 1);
   int64_t known;
@@ -102,12 +129,13 @@ static ir_value emit_floor_div(ir_builder *b, const ct_node *op, const ir_value 
 
 const ct_op ct_op_floor_div = {
     .name = "floor_div",
-    .summary = "x / y on integers, rounded down; 0 where y is 0.",
+    .summary = "x / y, rounded down; 0 where an integer y is 0.",
     .operands = "tt",
-    .dtypes = CT_INTEGERS,
+    .dtypes = CT_NUMBERS,
     .shape = ct_shape_elementwise,
     .evaluate = evaluate_floor_div,
-    .simplify = simplify,
+    .simplify = simplify_floor_div,
+    .jvp = ct_jvp_zero,
     .emit = emit_floor_div,
 };
 

@@ -41,8 +41,8 @@ ir_value cpu_apply(cpu_function *f, ir_op op, ir_values operands) {
                                   : ir_constant(b, ir_get(op, "value"));
   if (ir_is(op, "arith.index_cast"))
     return ir_resize(b, operands.at[0], ir_int_type(b, ir_bits(type)));
-  ir_value inline_math =
-      f->target ? math_expand(b, ir_name(op), operands, &f->target->math) : IR_NONE;
+  ir_value inline_math = f->target ? math_expand(b, ir_name(op), operands, &f->target->math)
+                                   : math_reference(b, ir_name(op), operands);
   return IR_NULL(inline_math) ? ir_apply_like(b, op, operands) : inline_math;
 }
 

@@ -8,6 +8,7 @@
 #include "cotan/build.h"    // IWYU pragma: export
 #include "cotan/contract.h" // IWYU pragma: export
 #include "cotan/core.h"     // IWYU pragma: export
+#include "cotan/math.h"     // IWYU pragma: export
 #include "cotan/nn.h"       // IWYU pragma: export
 #include "cotan/run.h"      // IWYU pragma: export
 

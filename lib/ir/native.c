@@ -190,6 +190,27 @@ void ir_call(ir_builder *b, ir_value function, ir_values arguments) {
                       {"op_bundle_sizes", mlirDenseI32ArrayGet(b->context, 0, NULL)}});
 }
 
+static bool is_declared(ir_block module, const char *name) {
+  IR_EACH_OP (op, module)
+    if (ir_is(op, "llvm.func") && !strcmp(ir_get_text(op, "sym_name"), name))
+      return true;
+  return false;
+}
+
+ir_value ir_call_library(ir_builder *b, const char *name, ir_values arguments, ir_type result) {
+  ir_builder end = at_module_end(b);
+  ir_type type =
+      mlirLLVMFunctionTypeGet(result, arguments.count, ir_types_of(b->arena, arguments).at, false);
+  if (!is_declared(end.block, name))
+    IR_CREATE(&end, "llvm.func", .regions = 1,
+              .attrs = {{"sym_name", ir_text_attr(b->context, name)},
+                        {"function_type", mlirTypeAttrGet(type)}});
+  return IR_PURE(b, "llvm.call", arguments, IR_TYPES(result),
+                 .attrs = {{"callee", ir_symbol_attr(b->context, name)},
+                           ir_segments(b->context, 2, (int32_t[]){arguments.count, 0}),
+                           {"op_bundle_sizes", mlirDenseI32ArrayGet(b->context, 0, NULL)}});
+}
+
 typedef struct {
   ir_builder entry;
   ir_op function;

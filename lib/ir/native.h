@@ -41,6 +41,8 @@ ir_block ir_native_function(ir_builder *b, const char *name, bool exported, ir_t
 ir_value ir_address_of(ir_builder *b, const char *name);
 // Calls a function that returns nothing.
 void ir_call(ir_builder *b, ir_value function, ir_values arguments);
+// Calls a function from outside the module, whose result follows from its arguments alone.
+ir_value ir_call_library(ir_builder *b, const char *name, ir_values arguments, ir_type result);
 
 // Closes a function whose body was written with values of the builder's own function: stores them
 // in an array, which it returns, and makes the body load them through its first argument.

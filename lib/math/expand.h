@@ -7,6 +7,8 @@
 
 #include "ir/build.h"
 
+enum { MATH_MAX_ORDER = 32 }; // of ctl.polygamma
+
 // Zeroed, it asks for nothing beyond plain float and integer arithmetic.
 typedef struct {
   bool fma;
@@ -17,5 +19,9 @@ typedef struct {
 // nothing emitted, for an op or a type that has no expansion.
 ir_value math_expand(ir_builder *b, const char *op_name, ir_values operands,
                      const math_target *target);
+// The same for the oracle, on scalars. It computes in f64, by libm if that has the function.
+ir_value math_reference(ir_builder *b, const char *op_name, ir_values operands);
+// About how many instructions an op expands to; 0 for one that has no expansion.
+int math_size(const char *op_name);
 
 #endif

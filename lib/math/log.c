@@ -1,57 +1,90 @@
-// log(x) = e log(2) + 2 atanh(s), where x = 2^e f, f is in [3/4, 3/2) and s = (f - 1) / (f + 1).
-#include "math/function.h"
+// The logarithms, and the inverse hyperbolic functions.
+//
+// log(2^e (1 + u)) = e log(2) + 2 atanh(s), where 1 + u is in [3/4, 3/2) and s = u / (2 + u).
+#include "math/coefficients.h"
+#include "math/pair.h"
 
-#include <math.h>
-
-// 2 atanh(s) / s as a function of s^2, for |s| <= 1/5.
-static const math_polynomial atanh_ratio = {
-    .f32 = MATH_TERMS(2, 0x1.5555b4p-1, 0x1.992accp-2, 0x1.36e836p-2),
-    .f64 = MATH_TERMS(2, 0x1.5555555555773p-1, 0x1.99999998f1715p-2, 0x1.249249b1b1f96p-2,
-                      0x1.c71c01a6b34cfp-3, 0x1.7474d8d523693p-3, 0x1.385390f337f18p-3,
-                      0x1.3ab8d26100811p-3),
-};
-
-// Where the logarithm is infinite or NaN, so is the exponent or the fraction.
-typedef struct {
-  ir_value exponent, fraction;
-} parts;
-
-static parts split_with_avx512(const math_context *m, ir_value x) {
-  enum { AROUND_ONE = 3, POSITIVE = 4, NEGATIVE_IS_NAN = 8 };
-  ir_value f = math_avx512(m, "getmant", IR_VALUES(x), AROUND_ONE | POSITIVE | NEGATIVE_IS_NAN);
-  ir_value e = ir_sub(m->b, math_avx512(m, "getexp", IR_VALUES(x), MATH_NO_IMMEDIATE),
-                      math_avx512(m, "getexp", IR_VALUES(f), MATH_NO_IMMEDIATE));
-  return (parts){e, f};
+// log(1 + u). As 2 s = u - s u, the rounding of s touches only a small term.
+static ir_value near_one(const math_context *m, ir_value u) {
+  ir_value s = ir_div(m->b, u, math_plus(m, u, 2)), z = ir_mul(m->b, s, s);
+  ir_value rest = math_mul_add(m, z, math_evaluate(m, &log_rest, z), math_negate(m, u));
+  return math_mul_add(m, s, rest, u);
 }
 
-static parts split(const math_context *m, ir_value x) {
-  ir_builder *b = m->b;
-  ir_value subnormal = ir_compare(b, IR_LT, x, math_real(m, ldexp(1, 1 - m->exponent_bias)));
-  ir_value normal =
-      ir_select(b, subnormal, ir_mul(b, x, math_real(m, ldexp(1, m->mantissa_bits))), x);
-
-  // Subtracting the bits of 3/4 leaves e in the exponent's field.
-  int64_t unit = INT64_C(1) << m->mantissa_bits;
-  ir_value bits = ir_bitcast(b, normal, m->integer);
-  ir_value above = ir_sub(b, bits, math_integer(m, m->exponent_bias * unit - unit / 2));
-  ir_value f = ir_bitcast(b, ir_sub(b, bits, ir_and(b, above, math_integer(m, -unit))), m->real);
-  // Through i32, because few targets convert a vector of i64.
-  ir_value field = ir_binary(b, "arith.shrsi", above, math_integer(m, m->mantissa_bits));
-  ir_value e =
-      ir_apply(b, "arith.sitofp", m->real, IR_VALUES(ir_resize(b, field, ir_int_type(b, 32))));
-  ir_value zero = math_real(m, 0), infinity = math_real(m, INFINITY);
-  e = ir_sub(b, e, ir_select(b, subnormal, math_real(m, m->mantissa_bits), zero));
-
-  e = ir_select(b, ir_compare(b, IR_EQ, x, infinity), infinity, e);
-  e = ir_select(b, ir_compare(b, IR_EQ, x, zero), math_real(m, -INFINITY), e);
-  return (parts){ir_select(b, ir_compare(b, IR_GE, x, zero), e, math_real(m, NAN)), f};
+static ir_value log_of(const math_context *m, ir_value e, ir_value u) {
+  return math_mul_add(m, e, math_real(m, MATH_LN2), near_one(m, u));
 }
 
 ir_value math_log(const math_context *m, ir_values operands) {
+  math_parts x = math_split(m, operands.at[0]);
+  return log_of(m, x.exponent, math_plus(m, x.fraction, -1));
+}
+
+ir_value math_log2(const math_context *m, ir_values operands) {
+  math_parts x = math_split(m, operands.at[0]);
+  return math_mul_add(m, near_one(m, math_plus(m, x.fraction, -1)), math_real(m, 1 / MATH_LN2),
+                      x.exponent);
+}
+
+// u = 2^-e x + (2^-e - 1) has the bits that 1 + x lost, for as long as they matter.
+ir_value math_log1p(const math_context *m, ir_values operands) {
+  ir_value x = operands.at[0];
+  math_parts sum = math_split(m, math_plus(m, x, 1));
+  ir_value scale = math_power_of_two(m, math_round(m, sum.exponent, -1, m->exponent_bias).biased);
+  ir_value u =
+      ir_select(m->b, math_is(m, math_abs(m, sum.exponent), IR_LT, m->mantissa_bits),
+                math_mul_add(m, x, scale, math_plus(m, scale, -1)), math_plus(m, sum.fraction, -1));
+  return math_with_sign(m, log_of(m, sum.exponent, u), x);
+}
+
+pair pair_log(const math_context *m, pair x) {
   ir_builder *b = m->b;
-  parts x = (m->target->avx512 ? split_with_avx512 : split)(m, operands.at[0]);
-  ir_value one = math_real(m, 1);
-  ir_value s = ir_div(b, ir_sub(b, x.fraction, one), ir_add(b, x.fraction, one));
-  ir_value ratio = math_evaluate(m, &atanh_ratio, ir_mul(b, s, s));
-  return math_mul_add(m, s, ratio, ir_mul(b, x.exponent, math_real(m, MATH_LN2)));
+  math_parts parts = math_split(m, x.high);
+  pair u = PAIR(math_plus(m, parts.fraction, -1));
+  pair s = pair_div(m, u, pair_add_smaller(m, PAIR(math_real(m, 2)), u));
+  pair z = pair_mul(m, s, s);
+  ir_value tail = ir_mul(b, z.high, math_evaluate(m, &log_tail, z.high));
+  pair factor = pair_add_smaller(m, pair_constant(m, 2.0L / 3), PAIR(tail));
+  pair twice = {math_times(m, s.high, 2), math_times(m, s.low, 2)};
+  pair y = pair_add_smaller(m, twice, pair_mul(m, pair_mul(m, z, s), factor));
+  pair ln2 = pair_ln2(m);
+  y = pair_add_smaller(m, PAIR(ir_mul(b, parts.exponent, ln2.high)), y);
+  y.low = math_mul_add(m, parts.exponent, ln2.low, y.low);
+  return (pair){y.high, IR_NULL(x.low) ? y.low : ir_add(b, y.low, ir_div(b, x.low, x.high))};
+}
+
+// With the spare bits, a power of ten has a whole logarithm.
+ir_value math_log10(const math_context *m, ir_values operands) {
+  pair inverse_ln10 = pair_constant(m, 0.434294481903251827651128918916605082L);
+  return pair_value(m, pair_mul(m, pair_log(m, PAIR(operands.at[0])), inverse_ln10));
+}
+
+// log1p(t), where t tends to 2 x. Once it is that, x stands in for it, and nothing overflows.
+static ir_value log1p_of_double(const math_context *m, ir_value t, ir_value x) {
+  ir_value large = math_is(m, x, IR_GT, ldexp(1, m->mantissa_bits));
+  ir_value y = math_log1p(m, IR_VALUES(ir_select(m->b, large, x, t)));
+  return ir_add(m->b, y, math_either(m, large, MATH_LN2, 0));
+}
+
+// log1p(x + x^2 / (1 + sqrt(1 + x^2)))
+ir_value math_asinh(const math_context *m, ir_values operands) {
+  ir_value x = math_abs(m, operands.at[0]);
+  ir_value root = math_sqrt(m, math_mul_add(m, x, x, math_real(m, 1)));
+  ir_value t = math_mul_add(m, x, ir_div(m->b, x, math_plus(m, root, 1)), x);
+  return math_with_sign(m, log1p_of_double(m, t, x), operands.at[0]);
+}
+
+// log1p(d + sqrt(d^2 + 2 d)), where d = x - 1.
+ir_value math_acosh(const math_context *m, ir_values operands) {
+  ir_value x = operands.at[0], d = math_plus(m, x, -1);
+  ir_value t = ir_add(m->b, d, math_sqrt(m, math_mul_add(m, d, d, math_times(m, d, 2))));
+  return math_unless(m, log1p_of_double(m, t, x), math_is(m, x, IR_LT, 1), NAN);
+}
+
+// log1p(2 x + 2 x^2 / (1 - x)) / 2
+ir_value math_atanh(const math_context *m, ir_values operands) {
+  ir_value x = math_abs(m, operands.at[0]), twice = math_times(m, x, 2);
+  ir_value t = math_mul_add(m, twice, ir_div(m->b, x, math_from(m, 1, x)), twice);
+  ir_value y = math_times(m, math_log1p(m, IR_VALUES(t)), 0.5);
+  return math_unless(m, math_with_sign(m, y, operands.at[0]), math_is(m, x, IR_GT, 1), NAN);
 }

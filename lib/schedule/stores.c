@@ -12,10 +12,11 @@ typedef struct {
 static int cost_of_op(ir_op op) {
   if (ir_is(op, "arith.constant") || ir_is(op, "linalg.yield"))
     return 0;
+  if (math_size(ir_name(op)))
+    return math_size(ir_name(op));
   if (ir_is(op, "math.sqrt") || strstr(ir_name(op), "div") || strstr(ir_name(op), "rem"))
     return DIVIDE_COST;
-  bool is_function = strstr(ir_name(op), "math.") && !ir_is(op, "math.absf");
-  return is_function ? FUNCTION_COST : 1;
+  return 1;
 }
 
 static int own_work(const node *n) {

@@ -28,7 +28,6 @@ enum {
   MAX_UNROLLED = 16,
 
   DIVIDE_COST = 6,
-  FUNCTION_COST = 14,
   SORT_COST = 40,
   // A value with several readers is recomputed if that costs no more than a store and a load would.
   RECOMPUTE_COST = 4,

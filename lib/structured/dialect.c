@@ -1,6 +1,9 @@
 // The ctl dialect: its table of ops, and their verifiers.
 #include "structured/structured.h"
 
+#include "ir/arith.h"
+#include "math/expand.h"
+
 #include <string.h>
 
 static bool is_affine(MlirAffineExpr expr) {
@@ -142,6 +145,33 @@ static bool verify_guard(ir_op op) {
   return verify_condition(op, 1);
 }
 
+// Checks a math function of `floats` scalars of its result's type, with `others` operands after
+// them.
+static bool verify_function(ir_op op, int floats, int others) {
+  bool fits = ir_result_count(op) == 1 && ir_operand_count(op) == floats + others;
+  for (int i = 0; fits && i < floats; i++) {
+    ir_type type = ir_type_of(ir_operand(op, i));
+    fits = (mlirTypeIsAF32(type) || mlirTypeIsAF64(type)) &&
+           IR_SAME(type, ir_type_of(ir_result(op, 0)));
+  }
+  return fits || ir_error(op, "takes %d of f32 or f64, and gives the same type", floats);
+}
+
+static bool verify_unary(ir_op op) {
+  return verify_function(op, 1, 0);
+}
+
+static bool verify_binary(ir_op op) {
+  return verify_function(op, 2, 0);
+}
+
+static bool verify_polygamma(ir_op op) {
+  int64_t order;
+  return verify_function(op, 1, 1) &&
+         ((ir_known(ir_operand(op, 1), &order) && order >= 0 && order <= MATH_MAX_ORDER) ||
+          ir_error(op, "its order must be a constant from 0 to %d", MATH_MAX_ORDER));
+}
+
 typedef struct {
   bridge_op op;
   bool (*verify)(ir_op op);
@@ -156,6 +186,10 @@ static const ctl_op ops[] = {
     {{.name = "call", .effects = true}, verify_call},
     {{.name = "require", .effects = true, .no_results = true}, verify_require},
     {{.name = "guard", .effects = true}, verify_guard},
+    {{.name = "hypot"}, verify_binary},
+    {{.name = "erf_inv"}, verify_unary},
+    {{.name = "lgamma"}, verify_unary},
+    {{.name = "polygamma"}, verify_polygamma},
 };
 
 static bool describe(int index, bridge_op *op) {

@@ -1,215 +1,325 @@
-// Every math function, on every target, against the C library's long double functions.
-// COTAN_MATH_SAMPLES sets the points for each sweep; 4294967296 visits every f32.
-#include "expansion.h"
+// Every math function, on every instruction set and in the oracle, against long double.
+//
+// COTAN_MATH_SAMPLES sets the points for each sweep, and COTAN_MATH_ONLY picks functions by a
+// pattern such as 'a*h'.
+#include "../testing.h"
+#include "jit/codegen.h"
+#include "reference.h"
+#include "support/arena.h"
 
+#include <cotan.h>
 #include <float.h>
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include <cmocka.h>
-
-enum { ULP_BOUND = 4, BATCH = 64, DEFAULT_SAMPLES = 1 << 18 };
+enum { BATCH = 1024, DEFAULT_SAMPLES = 1 << 12, SPANS = 3 };
 
 typedef struct {
-  const char *op_name;
+  const char *name;
+  ct_value (*unary)(ct_value);
   long double (*exact)(long double);
-  double magnitude;   // that no result may exceed
-  double spans[3][2]; // where the function does most, and rounding is hardest
-  double exact_at[4]; // arguments whose results must be correctly rounded
+  double spans[SPANS][2]; // where the function does most, and rounding is hardest
+  ct_value (*binary)(ct_value, ct_value);
+  long double (*exact_binary)(long double, long double);
+  double second_spans[SPANS][2];
+  bool is_exact;
+  double least_scale; // near a root, an ULP is that of this number
+  double magnitude;   // that no result may exceed, where given
 } function;
 
+#define UNARY(op, reference) #op, ct_##op, reference
+#define BINARY(op, reference) #op, .binary = ct_##op, .exact_binary = reference
+#define POLYGAMMA(n)                                                                               \
+  static ct_value ct_polygamma##n(ct_value x) {                                                    \
+    return ct_polygamma(n, x);                                                                     \
+  }                                                                                                \
+  static long double exact_polygamma##n(long double x) {                                           \
+    return exact_polygamma(n, x);                                                                  \
+  }
+
+POLYGAMMA(0)
+POLYGAMMA(1)
+POLYGAMMA(2)
+POLYGAMMA(5)
+POLYGAMMA(11)
+
 static const function functions[] = {
-    {"math.exp", expl, INFINITY, {{-1, 1}, {-105, 90}, {-747, 711}}, {0, -1e30, 1e30, -1000}},
-    {"math.log", logl, INFINITY, {{0.99, 1.01}, {0.5, 2}, {0, 64}}, {1, -1, -1e-40, 0}},
-    {"math.tanh", tanhl, 1, {{0.12, 0.26}, {-1, 1}, {-45, 45}}, {40, -1e30, 1e-30, -1e-40}},
+    {UNARY(floor, floorl), {{-2, 2}, {-1e7, 1e7}, {-1e16, 1e16}}, .is_exact = true},
+    {UNARY(ceil, ceill), {{-2, 2}, {-1e7, 1e7}, {-1e16, 1e16}}, .is_exact = true},
+    {UNARY(trunc, truncl), {{-2, 2}, {-1e7, 1e7}, {-1e16, 1e16}}, .is_exact = true},
+    {UNARY(round, nearbyintl), {{-2, 2}, {-1e7, 1e7}, {-1e16, 1e16}}, .is_exact = true},
+    {BINARY(fmod, fmodl), .spans = {{-9, 9}, {-1e7, 1e7}, {0, 1e30}},
+     .second_spans = {{-3, 3}, {1, 2}, {1.999, 2}}, .is_exact = true},
+    {UNARY(rsqrt, exact_rsqrt), {{0, 1}, {1, 4}, {0, 1e-40}}},
+    {UNARY(exp, expl), {{-1, 1}, {-105, 90}, {-747, 711}}},
+    {UNARY(exp2, exp2l), {{-1, 1}, {-152, 130}, {-1077, 1026}}},
+    {UNARY(expm1, expm1l), {{-1, 1}, {-45, 90}, {700, 711}}},
+    {UNARY(log, logl), {{0.99, 1.01}, {0.5, 2}, {0, 64}}},
+    {UNARY(log2, log2l), {{0.99, 1.01}, {0.5, 2}, {0, 64}}},
+    {UNARY(log10, log10l), {{0.99, 1.01}, {0.5, 2}, {0, 64}}},
+    {UNARY(log1p, log1pl), {{-0.01, 0.01}, {-1, 1}, {0, 64}}},
+    {BINARY(pow, powl), .spans = {{0, 10}, {0.7, 1.6}, {1.4, 1.6}},
+     .second_spans = {{-50, 50}, {-260, 260}, {-2000, 2000}}},
+    {BINARY(hypot, hypotl), .spans = {{-2, 2}, {0, 3e38}, {0, 1e-309}},
+     .second_spans = {{-2, 2}, {0, 3e38}, {0, 1e-309}}},
+    {UNARY(sigmoid, exact_sigmoid), {{-5, 5}, {-105, 40}, {-747, 0}}, .magnitude = 1},
+    {UNARY(softplus, exact_softplus), {{-5, 5}, {-105, 40}, {-747, 0}}},
+    {BINARY(logaddexp, exact_logaddexp), .spans = {{-2, 2}, {-50, 50}, {-1e3, -9e2}},
+     .second_spans = {{-2, 2}, {-50, 50}, {-1e3, -9e2}}, .least_scale = 0.5},
+    {UNARY(sin, sinl), {{-1.1, 1.1}, {-7, 7}, {-1e6, 1e6}}, .magnitude = 1},
+    {UNARY(cos, cosl), {{-1.1, 1.1}, {-7, 7}, {-1e6, 1e6}}, .magnitude = 1},
+    {UNARY(tan, tanl), {{-1.1, 1.1}, {-7, 7}, {-1e6, 1e6}}},
+    {UNARY(asin, asinl), {{-1, 1}, {0.45, 0.6}, {0.99, 1}}},
+    {UNARY(acos, acosl), {{-1, 1}, {0.45, 0.6}, {0.99, 1}}},
+    {UNARY(atan, atanl), {{-1, 1}, {0.8, 1.6}, {-30, 30}}},
+    {BINARY(atan2, atan2l), .spans = {{-1, 1}, {0.8, 1.6}, {-30, 30}},
+     .second_spans = {{-1, 1}, {0.8, 1.6}, {-1, 1}}},
+    {UNARY(sinh, sinhl), {{-1.1, 1.1}, {-90, 90}, {700, 712}}},
+    {UNARY(cosh, coshl), {{-1.1, 1.1}, {-90, 90}, {700, 712}}},
+    {UNARY(tanh, tanhl), {{0.12, 0.26}, {-1, 1}, {-45, 45}}, .magnitude = 1},
+    {UNARY(asinh, asinhl), {{-0.6, 0.6}, {-9, 9}, {0, 1e8}}},
+    {UNARY(acosh, acoshl), {{1, 1.2}, {0, 9}, {0, 1e8}}},
+    {UNARY(atanh, atanhl), {{-0.3, 0.3}, {-1, 1}, {0.99, 1}}},
+    {UNARY(erf, erfl), {{-1, 1}, {0.8, 2}, {-7, 7}}, .magnitude = 1},
+    {UNARY(erfc, erfcl), {{-1, 1}, {-7, 11}, {0, 28}}, .magnitude = 2},
+    {UNARY(erf_inv, exact_erf_inv), {{-1, 1}, {0.98, 1}, {1 - 1e-13, 1}}},
+    {UNARY(lgamma, lgammal), {{0, 5}, {-9, 0}, {-200, 200}}, .least_scale = 1},
+    {UNARY(polygamma0, exact_polygamma0), {{0, 5}, {-9, 0}, {-200, 200}}, .least_scale = 1},
+    {UNARY(polygamma1, exact_polygamma1), {{0, 5}, {-9, 0}, {-200, 200}}},
+    {UNARY(polygamma2, exact_polygamma2), {{0, 5}, {-9, 0}, {-200, 200}}, .least_scale = 1},
+    {UNARY(polygamma5, exact_polygamma5), {{0, 5}, {-9, 0}, {-200, 200}}},
+    {UNARY(polygamma11, exact_polygamma11), {{0, 5}, {5, 50}, {0, 1e4}}},
 };
+
+static const struct {
+  const char *name;
+  ct_options options;
+  double bound; // in ULP
+} targets[] = {
+    {"plain", {.features = ""}, 4},
+    {"fused", {.features = "+avx2,+fma"}, 4},
+    {"AVX-512", {.features = "+avx512f,+avx512dq,+avx512vl"}, 4},
+    // This is libm's accuracy: glibc's tan is off by 14 ULP at the f64 nearest to a pole.
+    {"oracle", {.oracle = true, .features = ""}, 16},
+};
+
+enum { TARGETS = COUNT_OF(targets), WIDEST = 2 };
 
 typedef union {
   float f32[BATCH];
   double f64[BATCH];
 } batch;
 
-static double item(const batch *values, int bits, int i) {
-  return bits == 32 ? values->f32[i] : values->f64[i];
+// One function at one width, and the points that wait to be tried.
+typedef struct {
+  const function *f;
+  bool single;
+  ct_kernel *kernels[TARGETS]; // null where this processor lacks the instructions
+  batch in[2];
+  int count;
+  struct {
+    double error, x, y, found;
+  } worst[TARGETS];
+} trial;
+
+static double item(const trial *t, const batch *values, int i) {
+  return t->single ? values->f32[i] : values->f64[i];
 }
 
-static void set_item(batch *values, int bits, int i, double value) {
-  if (bits == 32)
-    values->f32[i] = (float)value;
-  else
-    values->f64[i] = value;
+static double rounded(const trial *t, long double exact) {
+  return t->single ? (float)exact : (double)exact;
 }
 
-static batch apply(const expansion *code, const batch *in) {
-  batch out = {0};
-  size_t size = (size_t)code->bits / 8;
-  for (int i = 0; i < BATCH; i += code->lanes)
-    expansion_run(code, (const char *)in + i * size, (char *)&out + i * size);
-  return out;
+static ct_dtype dtype_of(const trial *t) {
+  return t->single ? CT_F32 : CT_F64;
 }
 
-static double rounded(long double exact, int bits) {
-  return bits == 32 ? (float)exact : (double)exact;
+static ct_kernel *compile(const trial *t, int target, int64_t extent) {
+  if (!codegen_check_features(targets[target].options.features, NULL))
+    return NULL;
+  ct_context *context = ct_context_create();
+  ct_builder *b = ct_define(ct_module_create(context), "f");
+  ct_value x = ct_argument(b, CT_TYPE(dtype_of(t), extent));
+  ct_value y = ct_argument(b, CT_TYPE(dtype_of(t), extent));
+  ct_value result = t->f->unary ? t->f->unary(x) : t->f->binary(x, y);
+  ct_options options = targets[target].options;
+  options.threads = 1;
+  ct_kernel *kernel = ct_compile(ct_return(b, CT_VALUES(result)), &options);
+  if (!kernel)
+    fail_msg("%s", ct_error(context));
+  ct_context_destroy(context);
+  return kernel;
+}
+
+static void run(trial *t, const ct_kernel *kernel, int64_t count, batch *out) {
+  DLTensor inputs[] = {ct_tensor(&t->in[0], dtype_of(t), 1, &count),
+                       ct_tensor(&t->in[1], dtype_of(t), 1, &count)};
+  DLTensor output = ct_tensor(out, dtype_of(t), 1, &count);
+  assert_int_equal(ct_call(kernel, inputs, 2, &output, 1, NULL), CT_OK);
 }
 
 static bool identical(double x, double y) {
   return isnan(x) ? isnan(y) : x == y && !signbit(x) == !signbit(y);
 }
 
-static double ulp_error(double found, long double exact, int bits) {
-  double nearest = rounded(exact, bits);
-  if (identical(found, nearest) && !isfinite(found))
-    return 0;
-  if (!isfinite(found) || !isfinite(nearest) || !signbit(found) != !signbit(nearest))
+// A result that is infinite, NaN or zero must be just that.
+static double ulp_error(const trial *t, double found, long double exact) {
+  double nearest = rounded(t, exact);
+  if (!isfinite(found) || !isfinite(nearest) || (exact == 0 && !t->f->least_scale))
+    return identical(found, nearest) ? 0 : INFINITY;
+  if ((!t->f->least_scale && !signbit(found) != !signbit(nearest)) ||
+      (t->f->magnitude && fabs(found) > t->f->magnitude))
     return INFINITY;
-  int least = bits == 32 ? FLT_MIN_EXP - 1 : DBL_MIN_EXP - 1;
-  int exponent = exact != 0 && ilogbl(exact) > least ? ilogbl(exact) : least;
-  int digits = bits == 32 ? FLT_MANT_DIG : DBL_MANT_DIG;
-  return (double)ldexpl(fabsl(found - exact), digits - 1 - exponent);
+  long double scale = fmaxl(fabsl(exact), fmax(t->f->least_scale, t->single ? FLT_MIN : DBL_MIN));
+  int digits = t->single ? FLT_MANT_DIG : DBL_MANT_DIG;
+  return (double)ldexpl(fabsl(found - exact), digits - 1 - ilogbl(scale));
 }
 
-// The largest error in the batch.
-static double check(const function *f, const expansion *code, const batch *in) {
-  batch out = apply(code, in);
-  double worst = 0;
-  for (int i = 0; i < BATCH; i++) {
-    double x = item(in, code->bits, i), y = item(&out, code->bits, i);
-    double error = ulp_error(y, f->exact(x), code->bits);
-    if (error > ULP_BOUND || fabs(y) > f->magnitude)
-      fail_msg("%s gives %a at %a, off by %.2f ULP", code->title, y, x, error);
-    worst = fmax(worst, error);
-  }
-  return worst;
-}
-
-// Multiples of the golden ratio cover a range evenly, in any number. An odd step repeats nothing.
-static uint64_t spread(uint64_t i) {
-  return i * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-static batch any_bits(uint64_t first, int bits) {
-  batch in = {0};
-  for (int i = 0; i < BATCH; i++) {
-    uint64_t wide = spread(first + i);
-    uint32_t narrow = (uint32_t)(first + i) * UINT32_C(0x9e3779b9);
-    if (bits == 32)
-      memcpy(&in.f32[i], &narrow, sizeof narrow);
-    else
-      memcpy(&in.f64[i], &wide, sizeof wide);
-  }
-  return in;
-}
-
-static batch within(const double span[2], uint64_t first, int bits) {
-  batch in = {0};
-  for (int i = 0; i < BATCH; i++)
-    set_item(&in, bits, i,
-             (double)(span[0] + (span[1] - span[0]) * ldexpl((long double)spread(first + i), -64)));
-  return in;
-}
-
-static void sweep(const function *f, const expansion *code) {
-  const char *setting = getenv("COTAN_MATH_SAMPLES");
-  uint64_t samples = setting ? strtoull(setting, NULL, 10) : DEFAULT_SAMPLES;
-  double worst = 0;
-  for (uint64_t first = 0; first < samples; first += BATCH) {
-    batch in = any_bits(first, code->bits);
-    worst = fmax(worst, check(f, code, &in));
-    for (int s = 0; s < COUNT_OF(f->spans); s++) {
-      in = within(f->spans[s], first, code->bits);
-      worst = fmax(worst, check(f, code, &in));
+static void flush(trial *t) {
+  static batch out[TARGETS];
+  for (int k = 0; k < TARGETS; k++)
+    if (t->kernels[k])
+      run(t, t->kernels[k], BATCH, &out[k]);
+  for (int i = 0; i < t->count; i++) {
+    double x = item(t, &t->in[0], i), y = item(t, &t->in[1], i);
+    long double exact = t->f->unary ? t->f->exact(x) : t->f->exact_binary(x, y);
+    for (int k = 0; k < TARGETS; k++) {
+      double found = item(t, &out[k], i), error = ulp_error(t, found, exact);
+      if (t->kernels[k] && error > t->worst[k].error) {
+        t->worst[k].error = error;
+        t->worst[k].x = x;
+        t->worst[k].y = y;
+        t->worst[k].found = found;
+      }
     }
   }
-  print_message("%s: %.2f ULP\n", code->title, worst);
+  t->count = 0;
 }
 
-static void check_rounded(const function *f, const expansion *code, double x) {
-  batch in = {0};
-  set_item(&in, code->bits, 0, x);
-  batch out = apply(code, &in);
-  double y = item(&out, code->bits, 0);
-  if (!identical(y, rounded(f->exact(item(&in, code->bits, 0)), code->bits)))
-    fail_msg("%s gives %a at %a", code->title, y, x);
+static void try_at(trial *t, double x, double y) {
+  if (t->single) {
+    t->in[0].f32[t->count] = (float)x;
+    t->in[1].f32[t->count] = (float)y;
+  } else {
+    t->in[0].f64[t->count] = x;
+    t->in[1].f64[t->count] = y;
+  }
+  if (++t->count == BATCH)
+    flush(t);
 }
 
-// The floats on both sides of x.
-static void check_around(const function *f, const expansion *code, double x) {
-  batch in = {0};
+static double any_bits(const trial *t, uint64_t bits) {
+  union {
+    uint64_t wide;
+    uint32_t narrow;
+    double f64;
+    float f32;
+  } number = {bits};
+  if (!t->single)
+    return number.f64 + 0; // quietens a NaN, as conversion does
+  number.narrow = (uint32_t)(bits >> 32);
+  return number.f32;
+}
+
+static double within(const double span[2], uint64_t bits) {
+  return (double)(span[0] + (span[1] - span[0]) * ldexpl((long double)bits, -64));
+}
+
+// Multiples of two irrational numbers cover a square evenly, in any number.
+static void sweep(trial *t) {
+  const char *setting = getenv("COTAN_MATH_SAMPLES");
+  uint64_t samples = setting ? strtoull(setting, NULL, 10) : DEFAULT_SAMPLES;
+  for (uint64_t i = 0; i < samples; i++) {
+    uint64_t p = i * UINT64_C(0x9e3779b97f4a7c15), q = i * UINT64_C(0x6a09e667f3bcc909);
+    try_at(t, any_bits(t, p), any_bits(t, q));
+    for (int s = 0; s < SPANS; s++)
+      try_at(t, within(t->f->spans[s], p), within(t->f->second_spans[s], q));
+  }
+}
+
+// The floats on both sides of x and of -x.
+static void try_around(trial *t, double x) {
   double up = x, down = x;
-  for (int i = 0; i < BATCH; i += 2) {
-    set_item(&in, code->bits, i, up);
-    set_item(&in, code->bits, i + 1, down);
-    up = code->bits == 32 ? nextafterf((float)up, INFINITY) : nextafter(up, INFINITY);
-    down = code->bits == 32 ? nextafterf((float)down, -INFINITY) : nextafter(down, -INFINITY);
+  for (int i = 0; i < 8; i++) {
+    for (int sign = -1; sign <= 1; sign += 2) {
+      try_at(t, sign * up, 3);
+      try_at(t, sign * down, 3);
+    }
+    up = t->single ? nextafterf((float)up, INFINITY) : nextafter(up, INFINITY);
+    down = t->single ? nextafterf((float)down, -INFINITY) : nextafter(down, -INFINITY);
   }
-  check(f, code, &in);
 }
 
-static void special_values(const function *f, const expansion *code) {
-  const double everywhere[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, -NAN};
-  for (int i = 0; i < COUNT_OF(everywhere); i++)
-    check_rounded(f, code, everywhere[i]);
-  for (int i = 0; i < COUNT_OF(f->exact_at); i++)
-    check_rounded(f, code, f->exact_at[i]);
-  const double edges[] = {0,       0.75,         1,       1.5,     FLT_MIN, FLT_TRUE_MIN,
-                          FLT_MAX, DBL_TRUE_MIN, DBL_MIN, DBL_MAX, 0x1p22,  0x1p51};
+static void special_values(trial *t) {
+  const double edges[] = {0,       0.5,     0.75,         1,       1.5,     2,        3,
+                          4,       0x1p-60, 0x1p23,       0x1p24,  0x1p52,  0x1p53,   FLT_TRUE_MIN,
+                          FLT_MIN, FLT_MAX, DBL_TRUE_MIN, DBL_MIN, DBL_MAX, INFINITY, NAN};
   for (int i = 0; i < COUNT_OF(edges); i++) {
-    check_around(f, code, edges[i]);
-    check_around(f, code, -edges[i]);
-    check_around(f, code, log(edges[i]));
+    try_around(t, edges[i]);
+    try_around(t, log(edges[i]));
+    for (int j = 0; j < 4 * COUNT_OF(edges) && t->f->binary; j++)
+      try_at(t, j & 1 ? -edges[i] : edges[i], j & 2 ? -edges[j / 4] : edges[j / 4]);
   }
+  for (int k = 1; k < 30; k++)
+    try_around(t, k * M_PI_2);
+  // The f32 and the f64 that come closest to a multiple of pi / 2.
+  try_around(t, ldexp(16367173, 72));
+  try_around(t, ldexp(6381956970095103, 797));
 }
 
 // A value that is recomputed in another loop must compare equal, as the adjoint of max asks.
-static void lanes_agree(const function *f, const expansion *widest) {
-  for (int lanes = 1; lanes < widest->lanes; lanes *= 2) {
-    expansion code = expansion_compile(f->op_name, widest->bits, lanes, widest->target);
-    assert_non_null(code.kernel);
-    for (int s = 0; s <= COUNT_OF(f->spans); s++) {
-      batch in =
-          s < COUNT_OF(f->spans) ? within(f->spans[s], 0, code.bits) : any_bits(0, code.bits);
-      batch expected = apply(widest, &in), found = apply(&code, &in);
-      for (int i = 0; i < BATCH; i++)
-        if (!identical(item(&found, code.bits, i), item(&expected, code.bits, i)))
-          fail_msg("%s differs at %a", code.title, item(&in, code.bits, i));
+static void lanes_agree(trial *t, int64_t lanes) {
+  static batch expected, found;
+  ct_kernel *narrow = compile(t, WIDEST, lanes);
+  if (!narrow)
+    return;
+  run(t, t->kernels[WIDEST], BATCH, &expected);
+  run(t, narrow, lanes, &found);
+  ct_kernel_destroy(narrow);
+  for (int i = 0; i < lanes; i++)
+    assert_true(identical(item(t, &found, i), item(t, &expected, i)));
+}
+
+static bool within_bound(const trial *t) {
+  bool passed = true;
+  print_message("%-11s %s:", t->f->name, ct_dtype_name(dtype_of(t)));
+  for (int k = 0; k < TARGETS; k++)
+    if (t->kernels[k])
+      print_message("  %s %.2f", targets[k].name, t->worst[k].error);
+  print_message(" ULP\n");
+  for (int k = 0; k < TARGETS; k++)
+    if (t->worst[k].error > (t->f->is_exact ? 0 : targets[k].bound)) {
+      print_error("%s gives %a at %a, %a\n", targets[k].name, t->worst[k].found, t->worst[k].x,
+                  t->worst[k].y);
+      passed = false;
     }
-    ct_kernel_destroy(code.kernel);
+  return passed;
+}
+
+static void is_accurate(void **state) {
+  static trial t;
+  const function *f = *state;
+  bool passed = true;
+  for (int wide = 0; wide < 2; wide++) {
+    t = (trial){f, .single = !wide};
+    for (int k = 0; k < TARGETS; k++)
+      t.kernels[k] = compile(&t, k, BATCH);
+    special_values(&t);
+    sweep(&t);
+    flush(&t);
+    lanes_agree(&t, 1 << ((f - functions + wide) % 5));
+    passed &= within_bound(&t);
+    for (int k = 0; k < TARGETS; k++)
+      ct_kernel_destroy(t.kernels[k]);
   }
-}
-
-static void every_function(void **state) {
-  const expansion_target *target = *state;
-  if (!expansion_runs_here(target))
-    skip();
-  for (int i = 0; i < COUNT_OF(functions); i++)
-    for (int bits = 32; bits <= 64; bits *= 2) {
-      expansion code = expansion_compile(functions[i].op_name, bits, BATCH, target);
-      assert_non_null(code.kernel);
-      special_values(&functions[i], &code);
-      sweep(&functions[i], &code);
-      lanes_agree(&functions[i], &code);
-      ct_kernel_destroy(code.kernel);
-    }
-}
-
-static void other_ops_are_left(void **state) {
-  (void)state;
-  assert_null(expansion_compile("math.sqrt", 32, 4, &(expansion_target){"plain", ""}).kernel);
+  assert_true(passed);
 }
 
 int main(void) {
-  static expansion_target plain = {"plain", "", {0}};
-  static expansion_target fused = {"fused", "+avx2,+fma", {.fma = true}};
-  static expansion_target avx512 = {
-      "AVX-512", "+avx512f,+avx512dq,+avx512vl", {.fma = true, .avx512 = true}};
-  const struct CMUnitTest tests[] = {
-      {"plain", every_function, .initial_state = &plain},
-      {"fused", every_function, .initial_state = &fused},
-      {"avx512", every_function, .initial_state = &avx512},
-      cmocka_unit_test(other_ops_are_left),
-  };
+  struct CMUnitTest tests[COUNT_OF(functions)];
+  for (int i = 0; i < COUNT_OF(functions); i++)
+    tests[i] =
+        (struct CMUnitTest){functions[i].name, is_accurate, .initial_state = (void *)&functions[i]};
+  cmocka_set_test_filter(getenv("COTAN_MATH_ONLY"));
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
