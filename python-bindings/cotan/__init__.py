@@ -7,7 +7,7 @@ loss = lambda w, x: np.sum(np.tanh(x @ w))
 value, gradient = ct.jit(ct.value_and_grad(loss))(w, x)
 """
 
-from cotan import config, errors, lax, numpy, stages, tree, tree_util
+from cotan import config, errors, lax, numpy, scipy, stages, tree, tree_util
 from cotan._array import Array, ArrayLike
 from cotan._autodiff import grad, jvp, value_and_grad, vjp
 from cotan._core import VERSION as __version__
@@ -34,6 +34,7 @@ __all__ = [
     "lax",
     "numpy",
     "ops",
+    "scipy",
     "stages",
     "tree",
     "tree_util",

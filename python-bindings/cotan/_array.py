@@ -133,6 +133,7 @@ class Array:
     max = _method("max")
     mean = _method("mean")
     min = _method("min")
+    round = _method("round")
     squeeze = _method("squeeze")
     sum = _method("sum")
     swapaxes = _method("swapaxes")

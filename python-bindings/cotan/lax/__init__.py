@@ -1,4 +1,5 @@
 """Control flow, and the ops by the names that jax.lax gives them."""
 
+from cotan.lax.functions import *  # noqa: F403
 from cotan.lax.loops import *  # noqa: F403
 from cotan.lax.operations import *  # noqa: F403

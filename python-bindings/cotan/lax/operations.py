@@ -23,7 +23,6 @@ __all__ = [
     "neg",
     "reshape",
     "rev",
-    "rsqrt",
     "select",
     "slice_in_dim",
     "sqrt",
@@ -42,10 +41,6 @@ exp, log, tanh, sqrt, square = ops.exp, ops.log, ops.tanh, ops.sqrt, ops.square
 def stop_gradient(x: Any) -> Any:
     """The same tree, with a derivative of zero."""
     return tree_map(ops.stop_gradient, x)
-
-
-def rsqrt(x: ArrayLike) -> Array:
-    return ops.reciprocal(ops.sqrt(x))
 
 
 def convert_element_type(operand: ArrayLike, new_dtype: DTypeLike) -> Array:

@@ -5,6 +5,7 @@ from cotan.numpy.contractions import *  # noqa: F403
 from cotan.numpy.creation import *  # noqa: F403
 from cotan.numpy.dtypes import *  # noqa: F403
 from cotan.numpy.elementwise import *  # noqa: F403
+from cotan.numpy.functions import *  # noqa: F403
 from cotan.numpy.indexing import *  # noqa: F403
 from cotan.numpy.reductions import *  # noqa: F403
 from cotan.numpy.shapes import *  # noqa: F403

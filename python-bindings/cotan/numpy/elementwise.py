@@ -1,8 +1,5 @@
 """Functions of each element. They broadcast as NumPy's do, and promote as JAX's do."""
 
-import numpy
-
-from cotan import _dtypes, errors
 from cotan._array import Array, ArrayLike
 from cotan._primitive import ops
 from cotan._trace import as_array
@@ -114,29 +111,17 @@ def positive(x: ArrayLike, /) -> Array:
 
 
 def clip(x: ArrayLike, /, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:
-    raised = as_array(x) if min is None else maximum(x, min)
-    return raised if max is None else minimum(raised, max)
-
-
-def _integer_power(x: Array, exponent: int) -> Array:
-    if exponent < 2:
-        return x if exponent else add(where(False, x, 0), 1)
-    half = square(_integer_power(x, exponent // 2))
-    return multiply(half, x) if exponent % 2 else half
+    if min is None:
+        return as_array(x) if max is None else minimum(x, max)
+    return maximum(x, min) if max is None else ops.clip(x, min, max)
 
 
 def power(x: ArrayLike, y: ArrayLike, /) -> Array:
-    """x to the power of a Python number, which is a whole number or 0.5."""
-    if not isinstance(y, int | float | numpy.integer) or (y % 1 and y != 0.5):
-        raise TypeError(errors.placed("an exponent must be a whole Python number, or 0.5"))
-    base = as_array(x)
-    if y == 0.5:
-        return sqrt(base)
-    if not _dtypes.is_float(base.dtype):
-        if y < 0 and not isinstance(y, float):
-            raise ValueError(errors.placed("an integer cannot be raised to a negative integer"))
-        base = multiply(base, 1.0 if isinstance(y, float) else 1)
-    return _integer_power(reciprocal(base), -int(y)) if y < 0 else _integer_power(base, int(y))
+    """x to the power y. Under jit, a small constant exponent becomes multiplications."""
+    # Outside jit an exponent is data, so the commonest one has a kernel of its own.
+    if type(y) is int and y == 2 and as_array(x).dtype != bool:
+        return square(x)
+    return ops.pow(x, y)
 
 
 pow = power

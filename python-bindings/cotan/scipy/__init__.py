@@ -1,0 +1,5 @@
+"""SciPy's functions, on Cotan's arrays."""
+
+from cotan.scipy import special
+
+__all__ = ["special"]
