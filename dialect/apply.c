@@ -162,9 +162,14 @@ static bool computes_on_halves(const ct_node *op) {
          (!op->op->view || op->op->combines);
 }
 
+static ct_values widened(ct_node *op) {
+  ct_value update = op->op->update_halves && op->op->shape(op) ? op->op->update_halves(op) : NULL;
+  return update ? ct_join(op->builder, CT_VALUES(update), CT_NONE) : apply_in_f32(op);
+}
+
 static ct_values add_primitive(ct_node *op) {
   if (op->builder->mode.widens && computes_on_halves(op))
-    return apply_in_f32(op);
+    return widened(op);
   if (!op->op->shape(op) || op->builder->failed)
     return CT_NONE;
   // Only a derivative op leaves a body that is not its region: its callee's.

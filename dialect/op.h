@@ -134,6 +134,9 @@ struct ct_op {
   ct_value (*transpose_into)(const ct_node *op, ct_value cotangent, ct_value sum);
   // Where the result takes this operand, for an op that chooses between them.
   ct_value (*selects)(const ct_node *op, int operand);
+  // For an update of f16 or bf16: the same value without converting all of the destination, or
+  // null.
+  ct_value (*update_halves)(const ct_node *op);
   bool costly; // a loop's adjoint stores its result, and recomputes those of other ops
 
   // An elementwise op names its scalar op, or emits it. Any other lowers itself: see lowering.h.

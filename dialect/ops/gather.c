@@ -133,16 +133,21 @@ static ct_value transpose_add(const ct_node *op, int operand, ct_value cotangent
   return operand == 0 ? cotangent : gathered(op, cotangent);
 }
 
-// Whether each update is the last at its position. Null if no two can meet.
-static ct_value survivors(const ct_node *op) {
-  ct_builder *b = op->builder;
+static bool updates_can_meet(const ct_node *op) {
   ct_values shape = index_shape(op);
   ct_axes free = ct_first_axes(shape.count) & ~ct_unit_axes(shape), varying = 0;
   for (int i = 0; i < indices_of(op).count; i++)
     varying |= ~ct_repeated_axes(indices_of(op).items[i]) & free;
   for (int i = 0; i < op->attributes[FOLLOWS].ints.count; i++)
     free &= ~ct_axis(op->attributes[FOLLOWS].ints.items[i]);
-  if (!free && !(varying && op->attributes[WINDOWS].ints.count > 0))
+  return free || (varying && op->attributes[WINDOWS].ints.count > 0);
+}
+
+// Whether each update is the last at its position. Null if no two can meet.
+static ct_value survivors(const ct_node *op) {
+  ct_builder *b = op->builder;
+  ct_values shape = index_shape(op);
+  if (!updates_can_meet(op))
     return NULL;
   ct_value turn = ct_size(b, 0);
   for (int axis = 0; axis < shape.count; axis++)
@@ -199,6 +204,17 @@ static ct_value jvp_extreme(const ct_jvp_args *op) {
 }
 
 // Lowering
+
+static ct_value update_halves(const ct_node *op) {
+  if (updates_can_meet(op))
+    return NULL;
+  ct_value (*combine)(ct_value, ct_value) = op->op == &ct_op_scatter ? ct_add : ct_mul;
+  if (op->op == &ct_op_scatter_min || op->op == &ct_op_scatter_max)
+    combine = op->op == &ct_op_scatter_min ? ct_minimum : ct_maximum;
+  ct_value x = ct_operand(op, 0);
+  return at_indices(op, &ct_op_scatter_set,
+                    CT_VALUES(x, combine(gathered(op, x), ct_operand(op, 1))));
+}
 
 // The operands are an index and its bounds.
 static ir_value emit_clamp(ir_builder *b, const ct_node *op, const ir_value *x) {
@@ -269,6 +285,7 @@ const ct_op ct_op_gather = {
                             .operands = "ttii*",                                                   \
                             .attributes = ATTRIBUTES,                                              \
                             .shape = shape_scatter,                                                \
+                            .update_halves = update_halves,                                        \
                             .lower = lower_scatter_op,                                             \
                             __VA_ARGS__}
 

@@ -137,6 +137,11 @@ static ct_value transpose_scatter(const ct_node *op, int operand, ct_value cotan
                   {.extents = ct_operand(op, 1)->shape});
 }
 
+static ct_value update_halves(const ct_node *op) {
+  ct_value x = ct_operand(op, 0), sum = ct_add(transpose_scatter(op, 1, x), ct_operand(op, 1));
+  return CT_APPLY(update_slice, CT_VALUES(x, sum), op->attributes[STARTS], op->attributes[STEPS]);
+}
+
 static ir_value lower_scatter_slice(ct_lowering *l, const ct_node *op) {
   ir_value x = lower_tensor(l, ct_operand(op, 0)), updates = lower_tensor(l, ct_operand(op, 1));
   return lower_scatter(l, x, updates, positions(l, op), lower_addition(op->dtype));
@@ -153,6 +158,7 @@ const ct_op ct_op_scatter_slice = {
     .view = true,
     .combines = true,
     .transpose = transpose_scatter,
+    .update_halves = update_halves,
     .lower = lower_scatter_slice,
 };
 
