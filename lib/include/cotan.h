@@ -10,6 +10,7 @@
 #include "cotan/core.h"     // IWYU pragma: export
 #include "cotan/math.h"     // IWYU pragma: export
 #include "cotan/nn.h"       // IWYU pragma: export
+#include "cotan/random.h"   // IWYU pragma: export
 #include "cotan/run.h"      // IWYU pragma: export
 
 #endif
