@@ -7,7 +7,7 @@ loss = lambda w, x: np.sum(np.tanh(x @ w))
 value, gradient = ct.jit(ct.value_and_grad(loss))(w, x)
 """
 
-from cotan import config, errors, lax, numpy, scipy, stages, tree, tree_util
+from cotan import config, errors, lax, numpy, random, scipy, stages, tree, tree_util
 from cotan._array import Array, ArrayLike
 from cotan._autodiff import grad, jvp, value_and_grad, vjp
 from cotan._core import VERSION as __version__
@@ -35,6 +35,7 @@ __all__ = [
     "numpy",
     "ops",
     "scipy",
+    "random",
     "stages",
     "tree",
     "tree_util",
