@@ -276,8 +276,7 @@ static void emit_slabs(product *p) {
   span depth = kernel_span(p->k, p->stage, p->roles.k);
   int64_t rows = kernel_span(p->k, p->stage, p->roles.m).most;
   rows = rows < CONTRACTION_TILE_ROWS ? rows + !rows : CONTRACTION_TILE_ROWS;
-  int64_t length =
-      SLAB_BYTES / rows / ir_bytes(p->stage->node->element);
+  int64_t length = SLAB_BYTES / rows / ir_bytes(p->stage->node->element);
   if (depth.most <= length) {
     emit_panels(p, depth);
     return;

@@ -133,9 +133,19 @@ ir_value cpu_append(cpu_function *f, ir_value *end, ir_value bytes) {
   return start;
 }
 
+ir_value cpu_locate(cpu_function *f, ir_value base, ir_value offset) {
+  int64_t known;
+  ir_value address = ir_offset_bytes(f->b, base, offset);
+  if (ir_known(offset, &known))
+    return address;
+  // This changes no bit. It hides the sum of all earlier sizes from LLVM's loop optimiser, which
+  // takes exponential time over it.
+  return IR_PURE(f->b, "llvm.intr.ptrmask", IR_VALUES(address, ir_i64(f->b, -WORKSPACE_ALIGNMENT)),
+                 IR_TYPES(ir_type_of(address)));
+}
+
 ir_value cpu_reserve(cpu_function *f, ir_value bytes) {
-  return ir_offset_bytes(f->b, cpu_frame_field(f, FRAME_WORKSPACE),
-                         cpu_append(f, &f->workspace, bytes));
+  return cpu_locate(f, cpu_frame_field(f, FRAME_WORKSPACE), cpu_append(f, &f->workspace, bytes));
 }
 
 void cpu_slot_holds(cpu_function *f, cpu_slots *slots, int64_t slot, ir_value bytes) {

@@ -39,6 +39,8 @@ ir_value cpu_size_product(cpu_function *f, ir_value size, ir_value factor);
 ir_value cpu_size_of(cpu_function *f, const node *n);
 // Returns the offset of `bytes` more bytes after `*end`, aligned, and moves `*end` past them.
 ir_value cpu_append(cpu_function *f, ir_value *end, ir_value bytes);
+// The address at such an offset from a place in the workspace.
+ir_value cpu_locate(cpu_function *f, ir_value base, ir_value offset);
 // The address of that many bytes more of the workspace.
 ir_value cpu_reserve(cpu_function *f, ir_value bytes);
 

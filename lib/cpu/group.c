@@ -72,7 +72,7 @@ static void emit_nests(kernel *k, group g) {
 
 static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value spacing) {
   ir_builder *b = k.b;
-  k.scratch = ir_offset_bytes(b, k.scratch, ir_mul(b, task, spacing));
+  k.scratch = cpu_locate(k.f, k.scratch, ir_mul(b, task, spacing));
   EACH (s, g.stages)
     if (stage_spans_tiles(s)) {
       buffer totals = accumulator_of(&k, s);
@@ -103,7 +103,7 @@ static void emit_parallel_tasks(const kernel *k, group g, ir_value tasks, ir_val
 
 void emit_group(cpu_function *f, group g, ir_value scratch) {
   ir_builder *b = f->b;
-  kernel k = {f, b, .scratch = ir_offset_bytes(b, cpu_frame_field(f, FRAME_WORKSPACE), scratch)};
+  kernel k = {f, b, .scratch = cpu_locate(f, cpu_frame_field(f, FRAME_WORKSPACE), scratch)};
   k.ahead = group_prefetches(b->arena, g);
   ir_value spacing = kernel_lay_out(&k, g), tasks = task_count(&k, g);
   f->workspace = ir_max(b, f->workspace, ir_add(b, scratch, cpu_size_product(f, spacing, tasks)));

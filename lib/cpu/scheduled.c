@@ -10,7 +10,7 @@ typedef struct {
 } program;
 
 static ir_value slot_address(const program *p, int64_t slot) {
-  return ir_offset_bytes(p->f->b, cpu_frame_field(p->f, FRAME_WORKSPACE), cpu_slot(p->slots, slot));
+  return cpu_locate(p->f, cpu_frame_field(p->f, FRAME_WORKSPACE), cpu_slot(p->slots, slot));
 }
 
 static int64_t spare_slot(const node *carry) {

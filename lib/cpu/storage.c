@@ -58,7 +58,7 @@ static buffer buffer_at(const kernel *k, const node *n, ir_value address, ir_typ
 }
 
 static ir_value in_scratch(const kernel *k, const map *offsets, const node *n) {
-  return ir_offset_bytes(k->b, k->scratch, (ir_value){map_get(offsets, n)});
+  return cpu_locate(k->f, k->scratch, (ir_value){map_get(offsets, n)});
 }
 
 buffer kernel_buffer(const kernel *k, const node *n) {

@@ -32,10 +32,15 @@ static bool unroll(const node *n, int loop, loop_set *unrolled) {
 static loop_set short_loops(const node *n) {
   if (n->along >= 0)
     return 0;
+  // A reduction that has a long loop too keeps its leading ones, to share them with its neighbours.
   loop_set unrolled = 0;
-  for (int d = n->loop_count - 1; d >= 0; d--)
-    if (n->domain[d].size == 1 || n->reduced & LOOP(d))
+  bool is_trailing = true;
+  for (int d = n->loop_count - 1; d >= 0; d--) {
+    bool reduces = n->reduced & LOOP(d);
+    if (n->domain[d].size == 1 || (reduces && is_trailing))
       unroll(n, d, &unrolled);
+    is_trailing &= !reduces || unrolled & LOOP(d);
+  }
   // With no long loop to vectorise instead, only a handful of elements are better off as scalars.
   bool has_long_loop = false;
   for (int d = 0; d < n->loop_count; d++)
