@@ -15,6 +15,7 @@ Function = Callable[[Real], Real]
 
 F32, F64 = 24, 53  # significant bits
 POINTS, MOST_TERMS = 160, 40
+WINDOW_STEP = 26  # an f32 times a window of 2 / pi stays below 2^50
 mp.mp.prec = 240
 
 
@@ -60,7 +61,7 @@ def fits(bits: int) -> Iterator[Fit]:
         (-half, half),
         lambda r: mp.expm1(r) / r,
         lambda r: r / mp.exp(r),
-        tolerance=3,
+        tolerance=3 if single else 0.5,
     )
     yield Fit(
         "exp_rest",
@@ -222,7 +223,15 @@ def main() -> None:
         words = [int(mp.ldexp(2 / mp.pi, 64 * i)) % 2**64 for i in range(20)]
     print("// The bits of 2 / pi, from its integer part on.")
     print(f"static const uint64_t two_over_pi[] = {{{', '.join(f'{w:#018x}' for w in words)}}};")
-    print("\n#endif")
+
+    print(f"\nenum {{ WINDOW_STEP = {WINDOW_STEP} }};\n")
+    print("// Row k is 2 / pi modulo 2^(1 - k WINDOW_STEP), as a sum of two floats.")
+    print("static const double two_over_pi_windows[][2] = {")
+    for k in range(4):
+        modulus = mp.ldexp(2, -k * WINDOW_STEP)
+        rest = 2 / mp.pi - modulus * mp.nint(2 / mp.pi / modulus)
+        print(f"{{{listed([float(rest), float(rest - float(rest))])}}},")
+    print("};\n\n#endif")
 
 
 if __name__ == "__main__":

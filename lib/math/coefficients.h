@@ -7,10 +7,10 @@
 // (exp(r) - 1) / r, for |r| <= log(2) / 2: enough for a quick exp(r).
 static const math_polynomial exp_ratio = {
     .f32 = MATH_TERMS(0x1.fffff6p-1, 0x1.fffdcp-2, 0x1.555a78p-3, 0x1.573c7ap-5, 0x1.0fa65cp-7),
-    .f64 = MATH_TERMS(0x1.000000000001ap0, 0x1.ffffffffffe93p-2, 0x1.555555554c28p-3,
-                      0x1.555555558b6cbp-5, 0x1.1111112cc22acp-7, 0x1.6c16c0ce5d962p-10,
-                      0x1.a0197b5bdcf49p-13, 0x1.a01b56bd6d8ddp-16, 0x1.72f8d6fd73946p-19,
-                      0x1.273570191d7f1p-22),
+    .f64 = MATH_TERMS(0x1p0, 0x1.000000000000ap-1, 0x1.55555555554fcp-3, 0x1.555555555064bp-5,
+                      0x1.11111111271f4p-7, 0x1.6c16c1849dc75p-10, 0x1.a01a012e1e0b4p-13,
+                      0x1.a01998dc093c8p-16, 0x1.71df1be337ef4p-19, 0x1.28ae87c3f420dp-22,
+                      0x1.ad90094e4ba11p-26),
 };
 
 // (exp(r) - 1 - r) / r^2, for |r| <= log(2) / 2.
@@ -181,5 +181,15 @@ static const uint64_t two_over_pi[] = {
     0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b,
     0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
     0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+
+enum { WINDOW_STEP = 26 };
+
+// Row k is 2 / pi modulo 2^(1 - k WINDOW_STEP), as a sum of two floats.
+static const double two_over_pi_windows[][2] = {
+    {0x1.45f306dc9c883p-1, -0x1.6b01ec5417056p-55},
+    {-0x1.1b1bbead603d9p-28, 0x1.5f47d4d377037p-82},
+    {-0x1.5ac07b1505c16p-53, 0x1.a6ee06db14acdp-107},
+    {-0x1.505c1596447e5p-81, 0x1.b14acc9e21c82p-135},
+};
 
 #endif

@@ -85,10 +85,26 @@ ir_value math_is_negative(const math_context *m, ir_value x) {
   return ir_compare(m->b, IR_LT, math_bits(m, x), math_integer(m, 0));
 }
 
+// Horner's rule on the terms first, first + step, and so on.
+static ir_value horner(const math_context *m, struct math_terms terms, int first, int step,
+                       ir_value x) {
+  ir_value term = math_real(m, terms.at[first]);
+  if (first + step >= terms.count)
+    return term;
+  return math_mul_add(m, horner(m, terms, first + step, step, x), x, term);
+}
+
+// A long polynomial's higher terms run as two chains side by side, which halves the wait for them.
+// Its first terms decide the rounding error, and stay in one.
 ir_value math_evaluate(const math_context *m, const math_polynomial *p, ir_value x) {
+  enum { LONG = 12, IN_ORDER = 3 };
   struct math_terms terms = m->single ? p->f32 : p->f64;
-  ir_value sum = math_real(m, terms.at[terms.count - 1]);
-  for (int i = terms.count - 2; i >= 0; i--)
+  if (terms.count < LONG)
+    return horner(m, terms, 0, 1, x);
+  ir_value square = ir_mul(m->b, x, x);
+  ir_value sum = math_mul_add(m, horner(m, terms, IN_ORDER + 1, 2, square), x,
+                              horner(m, terms, IN_ORDER, 2, square));
+  for (int i = IN_ORDER - 1; i >= 0; i--)
     sum = math_mul_add(m, sum, x, math_real(m, terms.at[i]));
   return sum;
 }

@@ -1,28 +1,44 @@
 // Sine, cosine and tangent, from x = q pi / 2 + r with |r| <= 1.
 //
 // The reduction is Payne and Hanek's. With x = 2^e n and n whole, the bits of 2 / pi that come
-// before some place only add multiples of 4 to q, and three words from there on give r in full.
+// before some place only add multiples of 4 to q, and a window of those that follow gives r.
 #include "math/coefficients.h"
 #include "math/pair.h"
 
-enum { WINDOW_WORDS = 3, MOST_WORDS = 16 + WINDOW_WORDS };
+typedef struct {
+  ir_value quadrant; // q, in the top two bits
+  ir_value r;
+} reduction;
 
-// A word of 2 / pi, where the first starts at the place that matters first for x in [1, 2).
-static int64_t word_of(const math_context *m, int index) {
-  int width = ir_bits(m->real), start = 64 - (m->mantissa_bits + 2) + index * width;
-  uint64_t bits = 0;
-  for (int at = start; at < start + width; at++)
-    bits = bits << 1 | (two_over_pi[at / 64] >> (63 - at % 64) & 1);
-  return (int64_t)bits;
+// An f32 needs one of a few windows, and f64 arithmetic holds the product.
+static reduction reduce_single(const math_context *m, ir_value x) {
+  ir_builder *b = m->b;
+  const math_context wide = math_context_for(b, m->target, 64), *w = &wide;
+  x = ir_resize(b, x, w->real);
+  ir_value high = math_real(w, two_over_pi_windows[0][0]);
+  ir_value low = math_real(w, two_over_pi_windows[0][1]);
+  for (int k = 1; k < COUNT_OF(two_over_pi_windows); k++) {
+    ir_value reached = math_is(w, x, IR_GE, ldexp(1, k * WINDOW_STEP + m->mantissa_bits + 1));
+    high = math_unless(w, high, reached, two_over_pi_windows[k][0]);
+    low = math_unless(w, low, reached, two_over_pi_windows[k][1]);
+  }
+  math_rounded q = math_round(w, ir_mul(b, x, high), 1, 0);
+  ir_value turns = math_mul_add(w, x, low, math_negate(w, pair_residual(w, x, high, q.real)));
+  return (reduction){math_shift_left(m, ir_resize(b, q.biased, m->integer), 30),
+                     ir_resize(b, math_times(w, turns, M_PI_2), m->real)};
 }
 
-// Shifts those words left by the exponent, one of its bits at a time.
+// An f64 has a window of its own for each exponent, and multiplies it as integers.
+enum { WORD_BITS = 64, WINDOW_WORDS = 3, WINDOW_STARTS = 16 };
+
+// Shifts the bits of 2 / pi left by the exponent, one of its bits at a time.
 static void find_window(const math_context *m, ir_value exponent, ir_value *words) {
-  int width = ir_bits(m->real), starts = (m->exponent_bias + 1) / width;
-  for (int i = 0; i < starts + WINDOW_WORDS; i++)
-    words[i] = math_integer(m, word_of(m, i));
-  for (int step = starts / 2; step; step /= 2) {
-    ir_value moves = math_has_bit(m, exponent, __builtin_ctz((unsigned)(step * width)));
+  int lead = m->mantissa_bits + 2; // the places before the point that matter for an exponent of 0
+  for (int i = 0; i < WINDOW_STARTS + WINDOW_WORDS; i++)
+    words[i] = math_integer(
+        m, (int64_t)(two_over_pi[i] << (WORD_BITS - lead) | two_over_pi[i + 1] >> lead));
+  for (int step = WINDOW_STARTS / 2; step; step /= 2) {
+    ir_value moves = math_has_bit(m, exponent, __builtin_ctz((unsigned)step * WORD_BITS));
     for (int i = 0; i < step + WINDOW_WORDS; i++)
       words[i] = ir_select(m->b, moves, words[i + step], words[i]);
   }
@@ -34,7 +50,7 @@ static void find_window(const math_context *m, ir_value exponent, ir_value *word
 // Two words of x y from products of half words, which every vector unit has. x has bits to spare.
 static ir_value wide_product(const math_context *m, ir_value x, ir_value y, ir_value *low) {
   ir_builder *b = m->b;
-  int half = ir_bits(m->real) / 2;
+  int half = WORD_BITS / 2;
   int64_t lower = (INT64_C(1) << half) - 1;
   ir_value x0 = math_mask(m, x, lower), x1 = math_shift_right(m, x, half);
   ir_value y0 = math_mask(m, y, lower), y1 = math_shift_right(m, y, half);
@@ -50,45 +66,45 @@ static ir_value to_real(const math_context *m, ir_value integer) {
   return ir_apply(m->b, "arith.sitofp", m->real, IR_VALUES(integer));
 }
 
-typedef struct {
-  ir_value quadrant; // q, in the top two bits
-  ir_value sine, cosine;
-} angle;
-
-// For x >= 1, gives r and sets the quadrant.
-static ir_value reduce(const math_context *m, ir_value x, ir_value *quadrant) {
+static reduction reduce_double(const math_context *m, ir_value x) {
   ir_builder *b = m->b;
-  int width = ir_bits(m->real);
   int64_t unit = INT64_C(1) << m->mantissa_bits;
-  ir_value bits = math_bits(m, x), words[MOST_WORDS], low;
+  ir_value bits = math_bits(m, x), words[WINDOW_STARTS + WINDOW_WORDS], low;
   ir_value n = ir_or(b, math_mask(m, bits, unit - 1), math_integer(m, unit));
   find_window(m, ir_add(b, math_shift_right(m, bits, m->mantissa_bits), math_integer(m, 1)), words);
 
-  // 2 x / pi mod 4 is 2^(2 - width) (top + fraction). Both are signed, so that neither cancels.
+  // 2 x / pi mod 4 is 2^-62 (top + fraction). Both are signed, so that neither cancels.
   ir_value top = ir_fma(b, n, words[0], wide_product(m, n, words[1], &low));
-  top = ir_add(b, top, math_shift_right(m, low, width - 1));
-  *quadrant = ir_add(b, top, math_integer(m, INT64_C(1) << (width - 3)));
+  top = ir_add(b, top, math_shift_right(m, low, WORD_BITS - 1));
+  ir_value quadrant = ir_add(b, top, math_integer(m, INT64_C(1) << (WORD_BITS - 3)));
   top = ir_binary(b, "arith.shrsi", math_shift_left(m, top, 2), math_integer(m, 2));
-  ir_value last = math_times(m, to_real(m, math_shift_right(m, words[2], 1)), ldexp(2, -width));
+  ir_value last = math_times(m, to_real(m, math_shift_right(m, words[2], 1)), ldexp(2, -WORD_BITS));
   ir_value fraction = math_mul_add(m, to_real(m, n), last, to_real(m, low));
 
   ir_value high = to_real(m, top);
   ir_value lost = ir_sub(b, top, ir_apply(b, "arith.fptosi", m->integer, IR_VALUES(high)));
-  pair turns = {high, math_mul_add(m, fraction, math_real(m, ldexp(1, -width)), to_real(m, lost))};
-  pair r = pair_mul(m, turns, pair_constant(m, ldexpl(PAIR_PI, 1 - width)));
-  return ir_add(b, r.high, r.low);
+  pair turns = {high,
+                math_mul_add(m, fraction, math_real(m, ldexp(1, -WORD_BITS)), to_real(m, lost))};
+  pair r = pair_mul(m, turns, pair_constant(m, ldexpl(PAIR_PI, 1 - WORD_BITS)));
+  ir_value small = math_is(m, x, IR_LT, 1);
+  // Adding 0 x gives NaN unless x is finite.
+  return (reduction){
+      ir_select(b, small, math_integer(m, 0), quadrant),
+      ir_select(b, small, x, ir_add(b, math_mul_add(m, x, math_real(m, 0), r.high), r.low))};
 }
+
+typedef struct {
+  ir_value quadrant;
+  ir_value sine, cosine; // of r
+} angle;
 
 // Of |x|. A sine and a cosine of one argument share all of this.
 static angle angle_of(const math_context *m, ir_value x) {
-  ir_builder *b = m->b;
-  ir_value size = math_abs(m, x), small = math_is(m, size, IR_LT, 1), quadrant;
-  ir_value r = ir_select(b, small, size, reduce(m, size, &quadrant));
-  r = math_mul_add(m, size, math_real(m, 0), r); // NaN unless x is finite
-  ir_value z = ir_mul(b, r, r);
+  reduction reduced = (m->single ? reduce_single : reduce_double)(m, math_abs(m, x));
+  ir_value z = ir_mul(m->b, reduced.r, reduced.r);
   ir_value slope = math_mul_add(m, math_evaluate(m, &cos_rest, z), z, math_real(m, -0.5));
-  return (angle){ir_select(b, small, math_integer(m, 0), quadrant),
-                 math_evaluate_odd(m, &sin_rest, r, z), math_mul_add(m, slope, z, math_real(m, 1))};
+  return (angle){reduced.quadrant, math_evaluate_odd(m, &sin_rest, reduced.r, z),
+                 math_mul_add(m, slope, z, math_real(m, 1))};
 }
 
 // -x where the top bit of `sign` is set.

@@ -153,7 +153,7 @@ def test_declared_derivatives() -> None:
     assert slopes(special.expit, 37.43) == [pytest.approx(5.55e-17, rel=1e-3, abs=0)]
     assert slopes(lambda a, b, c: np.logaddexp(np.logaddexp(a, b), c), -inf, -inf, 2) == [0, 0, 1]
     assert slopes(np.logaddexp, -inf, -inf) == [0.5, 0.5]
-    steps = [np.floor, np.ceil, np.trunc, np.round, np.sign, lambda x: x // 2]
+    steps: list[Function] = [np.floor, np.ceil, np.trunc, np.round, np.sign, lambda x: x // 2]
     assert slopes(lambda x: sum(step(x) for step in steps), [0, 1.5]) == [[0, 0]]
 
 
