@@ -45,17 +45,14 @@ static const span *tile_at(const kernel *k, const stage *s, ir_value number) {
     }
     span whole = span_whole(b, cpu_extent(k->f, stage_extent(s, i)));
     tile[i] = span_part(b, whole, ir_mul(b, along, ir_i64(b, s->tile.at[i])), s->tile.at[i]);
-    if (s->tile.at[i] == 1)
-      tile[i].count = ir_i64(b, 1);
   }
   return tile;
 }
 
-static void emit_nests(kernel *k, group g) {
-  for (int from = 0, to; from < g.stages.count; from = to) {
-    const stage *first = g.stages.at[from];
-    for (to = from; to < g.stages.count && g.stages.at[to]->nest == first->nest;)
-      to++;
+static void emit_nests(kernel *k, group band) {
+  group_list nests = nests_of(k->b->arena, band);
+  EACH (nest, nests) {
+    const stage *first = nest.stages.at[0];
     k->b->location = mlirOperationGetLocation(first->node->op);
     contraction roles;
     if (node_is_contraction(first->node, &roles))
@@ -65,9 +62,29 @@ static void emit_nests(kernel *k, group g) {
     else if (first->turn >= 0)
       emit_turn(k, first);
     else
-      emit_nest(k, (stage_list){g.stages.at + from, to - from});
+      emit_nest(k, nest.stages);
     ir_fence(k->b);
   }
+}
+
+static void emit_band(kernel *k, group band) {
+  ir_builder *b = k->b;
+  const stage *s = band.stages.at[0];
+  span *inner = NEW(b->arena, span, s->inner_tile.count);
+  step_list steps = {0};
+  EACH (size, s->inner_tile) {
+    span outer = size_at < s->tile.count
+                     ? k->tile[ONE_TILE][size_at]
+                     : span_whole(b, cpu_extent(k->f, stage_extent(s, size_at)));
+    sweep_step step = sweep_open(b, sweep_by(b, outer, (int)size), NO_VALUES);
+    inner[size_at] = span_part(b, outer, step.offset, size);
+    PUSH(b->arena, steps, step);
+  }
+  k->tile[ONE_INNER_TILE] = steps.count ? inner : k->tile[ONE_TILE];
+  ir_fence(b);
+  emit_nests(k, band);
+  sweep_close_all(b, steps);
+  ir_fence(b);
 }
 
 static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value spacing) {
@@ -82,9 +99,10 @@ static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value
   ir_value start = ir_div(b, ir_mul(b, tiles, task), tasks);
   ir_value end = ir_div(b, ir_mul(b, tiles, ir_add(b, task, ir_i64(b, 1))), tasks);
   sweep_step tile = sweep_open(b, (sweep){span_whole(b, tiles), start, end, 1}, NO_VALUES);
-  ir_fence(b); // an empty tensor has no tile, and nothing to read
-  k.tile = tile_at(&k, g.stages.at[0], tile.offset);
-  emit_nests(&k, g);
+  k.tile[ONE_TILE] = tile_at(&k, g.stages.at[0], tile.offset);
+  group_list bands = bands_of(b->arena, g);
+  EACH (band, bands)
+    emit_band(&k, band);
   sweep_close(b, &tile, NO_VALUES);
   bool bypassed = false;
   EACH (s, g.stages)

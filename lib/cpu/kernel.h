@@ -10,9 +10,9 @@
 typedef struct {
   cpu_function *f;
   ir_builder *b;
-  const span *tile;  // along each tiled loop; null outside the loop over tiles
-  ir_value scratch;  // the task's own memory,
-  map tiles, extras; // and offsets in it, by node: of its tile, and of its working memory
+  const span *tile[SCOPES]; // along each tiled loop; null outside the loop over tiles
+  ir_value scratch;         // the task's own memory,
+  map tiles, extras;        // and offsets in it, by node: of its tile, and of its working memory
   prefetches ahead;
 } kernel;
 

@@ -62,7 +62,8 @@ static void prefetch(const nest *t, int lanes) {
   EACH (source, t->k->ahead.sources) {
     lane_index *at = NEW(b->arena, lane_index, source->rank);
     EACH (loop, s->loops) {
-      int64_t ahead = loop_at == s->tile.count - 1 ? s->tile.at[loop_at] : 0;
+      int_list tile = stage_tile(s, ONE_INNER_TILE);
+      int64_t ahead = loop_at == tile.count - 1 ? tile.at[loop_at] : 0;
       at[loop_at] = index_unknown(b, ir_add(b, t->sinks.at[0].loops[loop].base, ir_i64(b, ahead)));
     }
     buffer memory = kernel_buffer(t->k, source);

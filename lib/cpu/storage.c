@@ -2,17 +2,17 @@
 #include "cpu/kernel.h"
 #include "schedule/schedule.h"
 
-// Which of a stage's tiled loops this is, else -1.
-static int tile_position(const stage *s, int loop) {
-  for (int i = 0; i < s->tile.count; i++)
+// Which of the loops that are tiled in a scope this is, else -1.
+static int tile_position(const stage *s, scope within, int loop) {
+  for (int i = 0; within != WHOLE && i < stage_tile(s, within).count; i++)
     if (s->loops.at[i] == loop)
       return i;
   return -1;
 }
 
 span kernel_span(const kernel *k, const stage *s, int loop) {
-  int position = k->tile ? tile_position(s, loop) : -1;
-  return position >= 0 ? k->tile[position]
+  int position = tile_position(s, k->tile[ONE_INNER_TILE] ? ONE_INNER_TILE : WHOLE, loop);
+  return position >= 0 ? k->tile[ONE_INNER_TILE][position]
                        : span_whole(k->b, cpu_extent(k->f, s->node->domain[loop]));
 }
 
@@ -28,21 +28,22 @@ step_list kernel_open_loops(const kernel *k, const stage *s, loop_set which, lan
   return steps;
 }
 
-static ir_value stored_extent(const kernel *k, const node *n, int axis, bool one_tile) {
+static ir_value stored_extent(const kernel *k, const node *n, int axis, scope within) {
   ir_value size = cpu_extent(k->f, n->shape[axis]);
-  int position = one_tile ? tile_position(n->stage, n->loop_of_axis[axis]) : -1;
-  return position < 0 ? size : ir_min(k->b, size, ir_i64(k->b, n->stage->tile.at[position]));
+  int position = tile_position(n->stage, within, n->loop_of_axis[axis]);
+  return position < 0 ? size
+                      : ir_min(k->b, size, ir_i64(k->b, stage_tile(n->stage, within).at[position]));
 }
 
-static ir_value stored_bytes(const kernel *k, const node *n, ir_type element, bool one_tile) {
+static ir_value stored_bytes(const kernel *k, const node *n, ir_type element, scope within) {
   ir_value bytes = ir_i64(k->b, ir_bytes(element));
   for (int axis = 0; axis < n->rank; axis++)
-    bytes = cpu_size_product(k->f, bytes, stored_extent(k, n, axis, one_tile));
+    bytes = cpu_size_product(k->f, bytes, stored_extent(k, n, axis, within));
   return bytes;
 }
 
 static buffer buffer_at(const kernel *k, const node *n, ir_value address, ir_type element,
-                        bool row_major, bool one_tile) {
+                        bool row_major, scope within) {
   ir_builder *b = k->b;
   int *axes = NEW(b->arena, int, n->rank);
   ir_value *strides = NEW(b->arena, ir_value, n->rank), *origin = NEW(b->arena, ir_value, n->rank);
@@ -51,8 +52,9 @@ static buffer buffer_at(const kernel *k, const node *n, ir_value address, ir_typ
   for (int i = n->rank - 1; i >= 0; i--) {
     int axis = axes[i];
     strides[axis] = stride;
-    origin[axis] = one_tile ? kernel_span(k, n->stage, n->loop_of_axis[axis]).from : ir_i64(b, 0);
-    stride = ir_mul(b, stride, stored_extent(k, n, axis, one_tile));
+    int position = tile_position(n->stage, within, n->loop_of_axis[axis]);
+    origin[axis] = position < 0 ? ir_i64(b, 0) : k->tile[within][position].from;
+    stride = ir_mul(b, stride, stored_extent(k, n, axis, within));
   }
   return (buffer){address, element, n->rank, strides, origin};
 }
@@ -62,18 +64,22 @@ static ir_value in_scratch(const kernel *k, const map *offsets, const node *n) {
 }
 
 buffer kernel_buffer(const kernel *k, const node *n) {
-  bool one_tile = map_get(&k->tiles, n);
-  ir_value address = one_tile ? in_scratch(k, &k->tiles, n) : cpu_address(k->f, n->home);
-  return buffer_at(k, n, address, n->element, node_is_pinned(n), one_tile);
+  scope within = map_get(&k->tiles, n) ? stage_scope(n->stage) : WHOLE;
+  ir_value address = within != WHOLE ? in_scratch(k, &k->tiles, n) : cpu_address(k->f, n->home);
+  return buffer_at(k, n, address, n->element, node_is_pinned(n), within);
 }
 
 ir_value kernel_extra(const kernel *k, const stage *s) {
   return in_scratch(k, &k->extras, s->node);
 }
 
+static scope accumulator_scope(const stage *s) {
+  return stage_spans_tiles(s) ? WHOLE : ONE_INNER_TILE;
+}
+
 buffer accumulator_of(const kernel *k, const stage *s) {
   return buffer_at(k, s->node, kernel_extra(k, s), total_type(k->b, s->node), false,
-                   !stage_spans_tiles(s));
+                   accumulator_scope(s));
 }
 
 ir_value kernel_lay_out(kernel *k, group g) {
@@ -82,7 +88,7 @@ ir_value kernel_lay_out(kernel *k, group g) {
   EACH (s, g.stages)
     if (ir_has(s->node->op, PLAN_SCRATCH))
       cpu_slot_holds(k->f, &slots, ir_get_int(s->node->op, PLAN_SCRATCH, 0),
-                     stored_bytes(k, s->node, s->node->element, true));
+                     stored_bytes(k, s->node, s->node->element, stage_scope(s)));
   ir_value end = ir_i64(b, 0), panel = IR_NONE;
   cpu_place_slots(k->f, slots, &end);
   EACH (s, g.stages) {
@@ -96,7 +102,7 @@ ir_value kernel_lay_out(kernel *k, group g) {
     } else if (n->kind == NODE_SORT) {
       map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, cpu_sort_scratch(k->f, n)).ptr);
     } else if (has_accumulator(s)) {
-      ir_value bytes = stored_bytes(k, n, total_type(b, n), !stage_spans_tiles(s));
+      ir_value bytes = stored_bytes(k, n, total_type(b, n), accumulator_scope(s));
       map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, bytes).ptr);
     }
   }

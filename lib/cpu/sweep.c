@@ -11,7 +11,7 @@ span span_whole(ir_builder *b, ir_value size) {
 span span_part(ir_builder *b, span whole, ir_value offset, int64_t length) {
   int64_t count;
   ir_value part = ir_i64(b, length);
-  if (!ir_known(whole.count, &count) || count % length || !count)
+  if (length > 1 && (!ir_known(whole.count, &count) || count % length || !count))
     part = ir_min(b, part, ir_sub(b, whole.count, offset));
   return (span){ir_add(b, whole.from, offset), part, whole.size,
                 length < whole.most ? length : whole.most};

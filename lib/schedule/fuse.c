@@ -1,16 +1,25 @@
 #include "schedule/schedule.h"
 #include "schedule/stage.h"
 
+static void shape_group(arena *a, group g, const target *t) {
+  schedule_tiles(a, g, t);
+  schedule_bands(a, g, t);
+  group_list bands = bands_of(a, g);
+  int nests = 0;
+  EACH (band, bands) {
+    schedule_inner_tiles(a, band, t);
+    nests = schedule_nests(a, band, nests);
+  }
+}
+
 static void shape_groups(arena *a, const graph_body *body, const target *t) {
   group_list groups = groups_of(a, body);
   EACH (g, groups) {
     const node *first = g.stages.at[0]->node;
     for (const graph_body *inner = first->inner; inner; inner = inner->other)
       shape_groups(a, inner, t);
-    if (!node_is_control(first)) {
-      schedule_tiles(a, g, t);
-      schedule_nests(a, g);
-    }
+    if (!node_is_control(first))
+      shape_group(a, g, t);
   }
 }
 

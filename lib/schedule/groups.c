@@ -2,6 +2,7 @@
 //
 // Every stage starts alone. Two groups merge when their first loops have equal extents, every read
 // between them stays inside an iteration of those loops, and no third group has to run in between.
+// Bands are formed in the same way, among one group's stages and along deeper loops.
 #include "schedule/stage.h"
 
 typedef struct cluster {
@@ -18,7 +19,9 @@ typedef struct {
   LIST(cluster *) stack;
   int visit;
   int horizon; // no later node is part of a merge yet
-  int groups;
+  int least_depth;
+  bool forms_bands;
+  int count; // of those numbered so far
 } fusion;
 
 static int least(int x, int y) {
@@ -52,7 +55,7 @@ static bool has_detour(fusion *f, cluster *from, const cluster *to) {
         cluster *next = link.reader->cluster;
         if (next == to && here != from)
           return true;
-        if (next != to && next->visit != f->visit && link.reader->node->id <= f->horizon) {
+        if (next && next != to && next->visit != f->visit && link.reader->node->id <= f->horizon) {
           next->visit = f->visit;
           PUSH(f->arena, f->stack, next);
         }
@@ -65,7 +68,8 @@ static bool starves_threads(const fusion *f, const cluster *c, int depth) {
   double tiles = 1;
   for (int i = 0; i < depth; i++)
     tiles *= nominal(stage_extent(s, i));
-  return depth < c->depth && tiles < f->target->threads && c->cost > tiles * TASK_COST;
+  return !f->forms_bands && depth < c->depth && tiles < f->target->threads &&
+         c->cost > tiles * TASK_COST;
 }
 
 static void try_merge(fusion *f, cluster *x, cluster *y) {
@@ -76,7 +80,7 @@ static void try_merge(fusion *f, cluster *x, cluster *y) {
   if (x == y || x->stages.count + y->stages.count > MAX_GROUP_STAGES)
     return;
   int depth = shared_depth(x, y);
-  if (!depth || starves_threads(f, x, depth) || starves_threads(f, y, depth) ||
+  if (depth < f->least_depth || starves_threads(f, x, depth) || starves_threads(f, y, depth) ||
       has_detour(f, x, y) || has_detour(f, y, x))
     return;
   EACH (s, x->stages) {
@@ -93,7 +97,7 @@ static void merge_with_producers(fusion *f, stage *s) {
   for (int pass = 0; pass < 2; pass++)
     for (int i = s->producers.count - 1; i >= 0; i--) {
       stage_link link = s->producers.at[i];
-      if (link.aligned && (link.aligned == s->loops.count) == (pass == 0))
+      if (link.producer->cluster && link.aligned && (link.aligned == s->loops.count) == (pass == 0))
         try_merge(f, s->cluster, link.producer->cluster);
     }
 }
@@ -119,7 +123,7 @@ static void merge_siblings(fusion *f, stage_list stages) {
     }
 }
 
-static void fuse_body(fusion *f, const graph_body *body);
+static void fuse(fusion *f, stage_list stages);
 
 // Numbers a cluster after all that it reads. Program order decides the rest.
 static void number_from(fusion *f, cluster *root) {
@@ -131,7 +135,7 @@ static void number_from(fusion *f, cluster *root) {
       c->expanded = true;
       EACH (s, c->stages)
         EACH (link, s->producers)
-          if (!link.producer->cluster->expanded)
+          if (link.producer->cluster && !link.producer->cluster->expanded)
             PUSH(f->arena, path, link.producer->cluster);
       continue;
     }
@@ -140,18 +144,28 @@ static void number_from(fusion *f, cluster *root) {
       continue;
     c->numbered = true;
     EACH (s, c->stages)
-      s->group = f->groups;
-    f->groups++;
+      *(f->forms_bands ? &s->band : &s->group) = f->count;
+    f->count++;
     for (const graph_body *inner = c->stages.at[0]->node->inner; inner; inner = inner->other)
-      fuse_body(f, inner);
+      fuse(f, stages_of(f->arena, inner));
   }
 }
 
-static void fuse_body(fusion *f, const graph_body *body) {
-  stage_list stages = stages_of(f->arena, body);
+// An inner tile neither packs a contraction's operand again, nor adds an accumulator.
+static int inner_tileable(const stage *s) {
+  contraction c;
+  int depth = 0;
+  while (depth < s->tileable && !node_is_contraction(s->node, &c) &&
+         (stage_spans_tiles(s) || !(s->node->reduced & LOOP(s->loops.at[depth]))))
+    depth++;
+  return depth;
+}
+
+// Only these stages have a cluster meanwhile, so links to others are passed over.
+static void fuse(fusion *f, stage_list stages) {
   EACH (s, stages) {
     s->cluster = NEW(f->arena, cluster, 1);
-    s->cluster->depth = s->tileable;
+    s->cluster->depth = f->forms_bands ? inner_tileable(s) : s->tileable;
     s->cluster->cost = stage_total_cost(s, f->target);
     PUSH(f->arena, s->cluster->stages, s);
   }
@@ -159,11 +173,25 @@ static void fuse_body(fusion *f, const graph_body *body) {
     merge_with_producers(f, s);
   merge_siblings(f, stages);
   EACH (s, stages) {
-    s->tileable = s->cluster->depth;
+    s->shared = s->cluster->depth;
     number_from(f, s->cluster);
   }
+  EACH (s, stages)
+    s->cluster = NULL;
 }
 
 void schedule_groups(graph *g, const target *t) {
-  fuse_body(&(fusion){g->arena, t}, g->body);
+  fuse(&(fusion){g->arena, t, .least_depth = 1}, stages_of(g->arena, g->body));
+}
+
+void schedule_bands(arena *a, group g, const target *t) {
+  int_list tile = g.stages.at[0]->tile;
+  if (!tile.count ||
+      group_row_points(g, tile.count) * (double)tile.at[tile.count - 1] <= MAX_BAND_POINTS) {
+    EACH (s, g.stages)
+      s->shared = 0;
+    return;
+  }
+  int depth = tile.count + (tile.at[tile.count - 1] == 1);
+  fuse(&(fusion){a, t, .least_depth = depth, .forms_bands = true}, g.stages);
 }

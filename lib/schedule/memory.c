@@ -86,24 +86,27 @@ static void touch(planner *p, const node *n, stage *s) {
   l->last = last > l->last ? last : l->last;
 }
 
-// The last nest that reads a stage, if a tile of it is all that any reader needs; else -1.
-static int last_local_use(const stage *s) {
-  int last = s->nest;
+// A band's nests take turns many times, so a tensor that enters or leaves one lives through it all.
+static void add_scratch_life(planner *p, life_list *lives, const stage *s, const life *bands) {
+  bool crosses = stage_scope(s) == ONE_TILE;
+  life *l = add_life(p->arena, lives, s->node, crosses ? bands[s->band].first : s->nest, s->nest);
   EACH (link, s->readers) {
-    if (link.reader->group != s->group)
-      return -1;
-    last = link.reader->nest > last ? link.reader->nest : last;
+    int last = crosses ? bands[link.reader->band].last : link.reader->nest;
+    l->last = last > l->last ? last : l->last;
   }
-  return node_is_pinned(s->node) || stage_spans_tiles(s) ? -1 : last;
+  map_put(p->arena, &p->provided, s->node, s);
 }
 
 static void plan_scratch(planner *p, group g) {
+  life *bands = NEW(p->arena, life, g.stages.at[g.stages.count - 1]->band + 1);
+  for (int i = g.stages.count - 1; i >= 0; i--)
+    bands[g.stages.at[i]->band].first = g.stages.at[i]->nest;
+  EACH (s, g.stages)
+    bands[s->band].last = s->nest;
   life_list lives = {0};
   EACH (s, g.stages)
-    if (last_local_use(s) >= 0) {
-      add_life(p->arena, &lives, s->node, s->nest, last_local_use(s));
-      map_put(p->arena, &p->provided, s->node, s);
-    }
+    if (stage_scope(s) != WHOLE)
+      add_scratch_life(p, &lives, s, bands);
   assign_slots(p->arena, lives);
   EACH (l, lives)
     record(l, PLAN_SCRATCH);

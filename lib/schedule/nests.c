@@ -22,12 +22,11 @@ static bool may_join(const stage *s, stage_list nest) {
   return nest.count && nest.count < MAX_NEST_STAGES && has_same_loops(s, nest.at[0]);
 }
 
-static int earliest_nest(const stage *s) {
-  int earliest = 0;
+static int earliest_nest(const stage *s, int earliest) {
   EACH (link, s->producers) {
     const stage *p = link.producer;
     bool same_point = node_is_pointwise(p->node) && link.aligned == p->loops.count;
-    if (p->group == s->group && p->nest + !same_point > earliest)
+    if (p->group == s->group && p->band == s->band && p->nest + !same_point > earliest)
       earliest = p->nest + !same_point;
   }
   return earliest;
@@ -35,27 +34,29 @@ static int earliest_nest(const stage *s) {
 
 static bool is_read_elsewhere(const stage *s) {
   EACH (link, s->readers)
-    if (link.reader->group != s->group || link.reader->nest != s->nest)
+    if (link.reader->group != s->group || link.reader->band != s->band ||
+        link.reader->nest != s->nest)
       return true;
   return false;
 }
 
-void schedule_nests(arena *a, group g) {
-  stage_list *nests = NEW(a, stage_list, g.stages.count);
-  int count = 0;
-  EACH (s, g.stages) {
+int schedule_nests(arena *a, group band, int first) {
+  stage_list *nests = NEW(a, stage_list, band.stages.count);
+  int count = first;
+  EACH (s, band.stages) {
     // The latest nest that will do is the likeliest to hold the stage's readers too.
-    int earliest = earliest_nest(s);
+    int earliest = earliest_nest(s, first);
     s->nest = count - 1;
-    while (s->nest >= earliest && !may_join(s, nests[s->nest]))
+    while (s->nest >= earliest && !may_join(s, nests[s->nest - first]))
       s->nest--;
     if (s->nest < earliest)
       s->nest = count++;
-    PUSH(a, nests[s->nest], s);
+    PUSH(a, nests[s->nest - first], s);
   }
-  EACH (s, g.stages)
+  EACH (s, band.stages)
     if (!node_must_be_stored(s->node) && !is_read_elsewhere(s)) {
       s->readers.at[0].reader->cost += s->cost;
       s->node->stage = NULL;
     }
+  return count;
 }

@@ -19,6 +19,8 @@ void schedule_record(const graph *g, const target *t) {
     set_int(n->op, "ct.group", s->group);
     if (node_is_control(n))
       continue;
+    if (s->band)
+      set_int(n->op, "ct.band", s->band);
     set_int(n->op, "ct.nest", s->nest);
     set_int(n->op, "ct.cost", s->cost);
     if (s->vector >= 0)
@@ -27,6 +29,7 @@ void schedule_record(const graph *g, const target *t) {
       set_int(n->op, "ct.turn", s->turn);
     set_list(g->arena, n->op, "ct.loops", s->loops);
     set_list(g->arena, n->op, "ct.tile", s->tile);
+    set_list(g->arena, n->op, "ct.inner_tile", s->inner_tile);
     set_list(g->arena, n->op, "ct.breaks", s->breaks);
   }
 }
@@ -52,10 +55,11 @@ static bool fits(const stage *s) {
     covered |= LOOP(loop);
     has_vector |= loop == s->vector;
   }
-  EACH (size, s->tile)
-    if (size < 1)
-      return false;
-  return has_vector && s->turn < s->node->loop_count && s->tile.count <= s->loops.count &&
+  for (scope within = ONE_TILE; within < SCOPES; within++)
+    EACH (size, stage_tile(s, within))
+      if (size < 1 || size_at >= s->loops.count)
+        return false;
+  return has_vector && s->turn < s->node->loop_count &&
          __builtin_popcountll(covered) == s->node->loop_count;
 }
 
@@ -71,12 +75,14 @@ bool schedule_restore(graph *g, target *t) {
     }
     stage *s = stage_add(g->arena, n);
     s->group = (int)ir_get_int(n->op, "ct.group", 0);
+    s->band = (int)ir_get_int(n->op, "ct.band", 0);
     s->nest = (int)ir_get_int(n->op, "ct.nest", 0);
     s->cost = (int)ir_get_int(n->op, "ct.cost", 1);
     s->vector = (int)ir_get_int(n->op, "ct.vector", -1);
     s->turn = (int)ir_get_int(n->op, "ct.turn", -1);
     s->loops = get_list(g->arena, n->op, "ct.loops");
     s->tile = get_list(g->arena, n->op, "ct.tile");
+    s->inner_tile = get_list(g->arena, n->op, "ct.inner_tile");
     s->breaks = get_list(g->arena, n->op, "ct.breaks");
     if (!fits(s))
       return ir_error(n->op, "has a schedule that does not fit its loops");

@@ -38,6 +38,22 @@ bool stage_spans_tiles(const stage *s) {
   return false;
 }
 
+int_list stage_tile(const stage *s, scope within) {
+  if (within == WHOLE)
+    return (int_list){0};
+  return within == ONE_INNER_TILE && s->inner_tile.count ? s->inner_tile : s->tile;
+}
+
+scope stage_scope(const stage *s) {
+  scope within = ONE_INNER_TILE;
+  EACH (link, s->readers) {
+    if (link.reader->group != s->group)
+      return WHOLE;
+    within = link.reader->band == s->band ? within : ONE_TILE;
+  }
+  return node_is_pinned(s->node) || stage_spans_tiles(s) ? WHOLE : within;
+}
+
 stage *stage_within(stage *s, const graph_body *body) {
   while (s->node->body != body)
     s = s->node->body->owner->stage;
@@ -56,18 +72,33 @@ static int by_order(const void *first, const void *second) {
   const stage *x = *(stage *const *)first, *y = *(stage *const *)second;
   if (x->group != y->group)
     return x->group - y->group;
+  if (x->band != y->band)
+    return x->band - y->band;
   return x->nest != y->nest ? x->nest - y->nest : x->node->id - y->node->id;
 }
 
-group_list groups_of(arena *a, const graph_body *body) {
-  stage_list stages = stages_of(a, body);
+// Sorts the stages, and splits them where the number at this offset in a stage changes.
+static group_list split(arena *a, stage_list stages, size_t field) {
   if (stages.count)
     qsort((void *)stages.at, (size_t)stages.count, sizeof(stage *), by_order);
-  group_list groups = {0};
+  group_list parts = {0};
   EACH (s, stages) {
-    if (!groups.count || groups.at[groups.count - 1].id != s->group)
-      PUSH(a, groups, (group){s->group});
-    PUSH(a, groups.at[groups.count - 1].stages, s);
+    int id = *(const int *)((const char *)s + field);
+    if (!parts.count || parts.at[parts.count - 1].id != id)
+      PUSH(a, parts, (group){id});
+    PUSH(a, parts.at[parts.count - 1].stages, s);
   }
-  return groups;
+  return parts;
+}
+
+group_list groups_of(arena *a, const graph_body *body) {
+  return split(a, stages_of(a, body), offsetof(stage, group));
+}
+
+group_list bands_of(arena *a, group g) {
+  return split(a, g.stages, offsetof(stage, band));
+}
+
+group_list nests_of(arena *a, group g) {
+  return split(a, g.stages, offsetof(stage, nest));
 }

@@ -2,6 +2,7 @@
 //
 // A stage computes one node into memory; other nodes are recomputed inside their readers. Stages
 // that share every loop form a nest, and nests that share a loop over tiles form a group.
+// Where a tile is too large for the L1 cache, runs of its nests form bands, which tile it again.
 #ifndef COTAN_SCHEDULE_STAGE_H
 #define COTAN_SCHEDULE_STAGE_H
 
@@ -45,22 +46,27 @@ struct stage {
   node *node; // a loop, branch or call is a stage too, with a group of its own
 
   // Decisions, which the IR records.
-  int group, nest;
-  int_list loops;  // those that are not unrolled, outermost first
-  int_list tile;   // a tile's extent along each of the first loops
-  int vector;      // the loop across a vector's lanes, or -1; a contraction reads B along it
-  int turn;        // the loop that it is written along, if not that one; else -1
-  int_list breaks; // where the vector loop should be split
-  int cost;        // of one iteration
+  int group, band, nest;
+  int_list loops;      // those that are not unrolled, outermost first
+  int_list tile;       // a tile's extent along each of the first loops
+  int_list inner_tile; // the same within a band; empty if the band is not tiled
+  int vector;          // the loop across a vector's lanes, or -1; a contraction reads B along it
+  int turn;            // the loop that it is written along, if not that one; else -1
+  int_list breaks;     // where the vector loop should be split
+  int cost;            // of one iteration
 
   // What schedule_trace finds.
   LIST(stage_read) reads;
   LIST(stage_break) all_breaks;
   LIST(stage_link) producers, readers;
 
-  int tileable; // how many of the first loops may be tiled
+  int tileable; // how many of the first loops may be tiled,
+  int shared;   // and how many of those its group or band has in common
   struct cluster *cluster;
 };
+
+// How much of a tensor or a loop is in view.
+typedef enum { WHOLE, ONE_TILE, ONE_INNER_TILE, SCOPES } scope;
 
 stage *stage_add(arena *a, node *n);
 extent stage_extent(const stage *s, int position);
@@ -70,6 +76,9 @@ double stage_total_cost(const stage *s, const target *t);
 int stage_lanes(const stage *s, const target *t);
 // Whether a tiled loop is reduced, so that no tile has a finished element.
 bool stage_spans_tiles(const stage *s);
+int_list stage_tile(const stage *s, scope within);
+// The least part of a stage that is enough for its readers at any one time.
+scope stage_scope(const stage *s);
 // The stage itself if it is in this body, else the loop or branch there that holds it.
 stage *stage_within(stage *s, const graph_body *body);
 stage_list stages_of(arena *a, const graph_body *body);
@@ -82,6 +91,11 @@ typedef struct {
 typedef LIST(group) group_list;
 
 group_list groups_of(arena *a, const graph_body *body);
+// The most points that one step of the first `depth` loops has in any stage.
+double group_row_points(group g, int depth);
+// A group's bands, and the nests of a group or band, in order.
+group_list bands_of(arena *a, group g);
+group_list nests_of(arena *a, group g);
 
 // Whether to write it past the caches, which saves reading each line first.
 bool stage_bypasses_cache(const stage *s);
@@ -108,8 +122,11 @@ void schedule_trace(graph *g);
 void schedule_vector_loop(arena *a, stage *s, const target *t);
 void schedule_groups(graph *g, const target *t);
 void schedule_tiles(arena *a, group g, const target *t);
-// Also drops the stages that only their own nest reads.
-void schedule_nests(arena *a, group g);
+void schedule_bands(arena *a, group g, const target *t);
+void schedule_inner_tiles(arena *a, group band, const target *t);
+// Numbers a band's nests from `first`, and returns the next number. Also drops the stages that only
+// their own nest reads.
+int schedule_nests(arena *a, group band, int first);
 
 // Decisions as attributes.
 

@@ -41,8 +41,8 @@ prefetches group_prefetches(arena *a, group g) {
       host = s;
   }
   prefetches plan = {host->nest};
-  if (!host->tile.count || host->tile.count == host->loops.count ||
-      stage_points(host, host->tile.count) > MAX_ROW_POINTS)
+  int depth = stage_tile(host, ONE_INNER_TILE).count;
+  if (!depth || depth == host->loops.count || stage_points(host, depth) > MAX_ROW_POINTS)
     return plan;
   map seen = {0};
   EACH (s, g.stages)

@@ -50,6 +50,8 @@ enum {
 
   // The points of a tile's largest op: a few such f32 buffers fit in a 32 KB L1 cache.
   TILE_POINTS = 2048,
+  // A larger tile is tiled again, where its stages allow.
+  MAX_BAND_POINTS = 8192,
   // A row is cut into tiles only when a few of them would overflow the L2 cache.
   MAX_ROW_POINTS = 32768,
   // The rows that share one packing of a contraction's right operand.

@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-// The most points that one step of the first `depth` loops has in any stage.
-static double row_points(group g, int depth) {
+double group_row_points(group g, int depth) {
   double most = 1;
   EACH (s, g.stages) {
     contraction c;
@@ -44,8 +43,8 @@ static bool has_lanes_along(group g, const stage *heaviest, int position) {
 static int choose_depth(group g, const stage *heaviest, int tasks) {
   int depth = 1;
   double rows = nominal(stage_extent(heaviest, 0));
-  for (; depth < heaviest->tileable && !has_lanes_along(g, heaviest, depth - 1); depth++) {
-    if (row_points(g, depth) <= MAX_ROW_POINTS && shares_out(rows, tasks))
+  for (; depth < heaviest->shared && !has_lanes_along(g, heaviest, depth - 1); depth++) {
+    if (group_row_points(g, depth) <= MAX_ROW_POINTS && shares_out(rows, tasks))
       break;
     rows *= nominal(stage_extent(heaviest, depth));
   }
@@ -53,7 +52,7 @@ static int choose_depth(group g, const stage *heaviest, int tasks) {
 }
 
 static double choose_run(group g, const stage *heaviest, int depth, int tasks, const target *t) {
-  double run = ceil(TILE_POINTS / row_points(g, depth));
+  double run = ceil(TILE_POINTS / group_row_points(g, depth));
   double multiple =
       has_lanes_along(g, heaviest, depth - 1) ? stage_lanes(heaviest, t) * MAX_VECTOR_REGISTERS : 1;
   EACH (s, g.stages) {
@@ -76,20 +75,47 @@ static double choose_run(group g, const stage *heaviest, int depth, int tasks, c
   return e.size == IR_DYNAMIC ? run : fmin(run, length);
 }
 
-void schedule_tiles(arena *a, group g, const target *t) {
+static const stage *heaviest_of(group g, const target *t) {
   const stage *heaviest = g.stages.at[0];
-  double cost = 0;
-  EACH (s, g.stages) {
-    cost += stage_total_cost(s, t);
+  EACH (s, g.stages)
     if (stage_total_cost(s, t) > stage_total_cost(heaviest, t))
       heaviest = s;
-  }
+  return heaviest;
+}
+
+static int_list tile_of(arena *a, int depth, double run) {
+  int_list tile = {0};
+  for (int i = 0; i < depth; i++)
+    PUSH(a, tile, i + 1 < depth ? 1 : (int64_t)run);
+  return tile;
+}
+
+void schedule_tiles(arena *a, group g, const target *t) {
+  const stage *heaviest = heaviest_of(g, t);
+  double cost = 0;
+  EACH (s, g.stages)
+    cost += stage_total_cost(s, t);
   int tasks = is_static(g) ? (int)fmin(fmax(cost / TASK_COST, 1), t->threads) : t->threads;
-  if (!heaviest->tileable || (is_static(g) && tasks == 1 && row_points(g, 0) <= MAX_ROW_POINTS))
+  if (!heaviest->shared || (is_static(g) && tasks == 1 && group_row_points(g, 0) <= MAX_ROW_POINTS))
     return;
   int depth = choose_depth(g, heaviest, tasks);
-  int64_t run = (int64_t)choose_run(g, heaviest, depth, tasks, t);
+  int_list tile = tile_of(a, depth, choose_run(g, heaviest, depth, tasks, t));
   EACH (s, g.stages)
-    for (int i = 0; i < depth; i++)
-      PUSH(a, s->tile, i + 1 < depth ? 1 : run);
+    s->tile = tile;
+}
+
+void schedule_inner_tiles(arena *a, group band, const target *t) {
+  const stage *heaviest = heaviest_of(band, t);
+  int_list outer = heaviest->tile;
+  if (band.stages.count == 1 || !outer.count || heaviest->shared < outer.count)
+    return;
+  int depth = outer.count;
+  while (depth < heaviest->shared && !has_lanes_along(band, heaviest, depth - 1) &&
+         group_row_points(band, depth) > MAX_BAND_POINTS)
+    depth++;
+  double run = choose_run(band, heaviest, depth, 1, t);
+  if (depth == outer.count && 2 * run > (double)outer.at[depth - 1])
+    return;
+  EACH (s, band.stages)
+    s->inner_tile = tile_of(a, depth, run);
 }
