@@ -53,7 +53,10 @@ static void register_host_target(void) {
   LLVMInitializeNativeAsmPrinter();
 }
 
-static LLVMTargetMachineRef create_machine(const char *features, ct_failure *failure) {
+static LLVMTargetMachineRef create_machine(const ct_options *options, ct_failure *failure) {
+  const char *features = options->features;
+  // Strength reduction would spend seconds on the oracle's many loop nests.
+  LLVMCodeGenOptLevel level = options->oracle ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
   static pthread_once_t registered = PTHREAD_ONCE_INIT;
   pthread_once(&registered, register_host_target);
   char *triple = LLVMGetDefaultTargetTriple();
@@ -66,8 +69,8 @@ static LLVMTargetMachineRef create_machine(const char *features, ct_failure *fai
     failure_set(failure, "%s", message);
   else
     machine = LLVMCreateTargetMachine(target, triple, features ? "generic" : host_cpu,
-                                      features ? features : host_features, LLVMCodeGenLevelDefault,
-                                      LLVMRelocPIC, LLVMCodeModelSmall);
+                                      features ? features : host_features, level, LLVMRelocPIC,
+                                      LLVMCodeModelSmall);
   LLVMDisposeMessage(message);
   LLVMDisposeMessage(host_features);
   LLVMDisposeMessage(host_cpu);
@@ -148,7 +151,7 @@ static void record_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *failure) {
 LLVMMemoryBufferRef codegen_object(MlirOperation module, const ct_options *options,
                                    ct_failure *failure) {
   *failure->message = '\0';
-  LLVMTargetMachineRef machine = create_machine(options->features, failure);
+  LLVMTargetMachineRef machine = create_machine(options, failure);
   if (!machine)
     return NULL;
   LLVMContextRef context = LLVMContextCreate();
