@@ -5,7 +5,7 @@
 typedef struct {
   const stage *stage;
   lane_index *loops;
-  bool in_line; // it reduces along the vector loop
+  bool in_line; // it reduces along the innermost loop, in registers
 } sink;
 
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
   LIST(sink) sinks;
   int narrow, wide; // lanes in one register, and in one step
   int_list breaks;
+  int columns; // the position of the loop that all stages reduce down columns, else -1
 } nest;
 
 static void set_loop(const nest *t, int position, lane_index index) {
@@ -189,14 +190,42 @@ static void emit_line(const nest *t) {
                  totals.at[written++]);
 }
 
+// Every sink reduces the same outer loop, so a block of it goes inside the vector loop, and the
+// accumulators in memory are visited once for each block.
+static void emit_columns(const nest *t, int position) {
+  ir_builder *b = t->k->b;
+  span rows = kernel_span(t->k, t->first, (int)t->first->loops.at[position]);
+  sweep_step block = sweep_open(b, sweep_by(b, rows, COLUMN_ROWS), NO_VALUES);
+  rows = span_part(b, rows, block.offset, COLUMN_ROWS);
+  sweep_list sweeps = sweep_vectors(b, kernel_span(t->k, t->first, t->first->vector), t->narrow,
+                                    t->wide, t->breaks);
+  EACH (line, sweeps) {
+    sweep_step step = sweep_open(b, line, NO_VALUES);
+    set_loop(t, vector_position(t->first), step.index);
+    sweep_step row = sweep_open(b, sweep_by(b, rows, 1), identities(t, line.lanes, false));
+    set_loop(t, position, row.index);
+    ir_values totals = sweep_close(b, &row, emit_step(t, step.mask, row.carried));
+    EACH (s, t->sinks)
+      write_sink(t->k, s, output_position(b->arena, s.stage->node, s.loops), step.mask,
+                 totals.at[s_at]);
+    sweep_close(b, &step, NO_VALUES);
+  }
+  sweep_close(b, &block, NO_VALUES);
+}
+
 static void emit_loops(const nest *t) {
   const stage *s = t->first;
   lane_index *loops = NEW(t->k->b->arena, lane_index, s->node->loop_count);
-  step_list outer = kernel_open_loops(t->k, s, s->vector < 0 ? ALL_LOOPS : ~LOOP(s->vector), loops);
+  loop_set inner = s->vector < 0 ? 0 : LOOP(s->vector);
+  if (t->columns >= 0)
+    inner |= LOOP(s->loops.at[t->columns]);
+  step_list outer = kernel_open_loops(t->k, s, ~inner, loops);
   EACH (loop, s->loops)
     set_loop(t, loop_at, loops[loop]);
   if (s->vector < 0)
     emit_step(t, ONE_LANE, NO_VALUES);
+  else if (t->columns >= 0)
+    emit_columns(t, t->columns);
   else
     emit_line(t);
   sweep_close_all(t->k->b, outer);
@@ -209,13 +238,17 @@ static void add_sinks(nest *t, const stage *s) {
   for (int point = 0; point < (int)nominal_points(n, axes); point++) {
     lane_index *loops = NEW(b->arena, lane_index, n->loop_count);
     set_point(b, n, axes, point, loops);
-    PUSH(b->arena, t->sinks, (sink){s, loops, s->vector >= 0 && n->reduced & LOOP(s->vector)});
+    PUSH(b->arena, t->sinks,
+         (sink){s, loops, t->columns >= 0 || (s->vector >= 0 && n->reduced & LOOP(s->vector))});
   }
 }
 
 void emit_nest(kernel *k, stage_list stages) {
   const target *cpu = k->f->target;
   nest t = {k, stages.at[0], .narrow = cpu->vector_bytes};
+  t.columns = stage_column_loop(stages.at[0]);
+  EACH (s, stages)
+    t.columns = stage_column_loop(s) == t.columns ? t.columns : -1;
   int cost = 0, registers = MAX_VECTOR_REGISTERS;
   EACH (s, stages) {
     add_sinks(&t, s);

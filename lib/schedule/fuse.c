@@ -34,16 +34,24 @@ static void keep_vector_breaks(arena *a, stage *s) {
   }
 }
 
+static void form_groups(graph *g, const target *t, const map *recomputed) {
+  schedule_stores(g, t, recomputed);
+  schedule_trace(g);
+  EACH (n, g->nodes)
+    if (n->stage)
+      schedule_vector_loop(g->arena, n->stage, t);
+  schedule_groups(g, t);
+}
+
 static bool fuse(arena *a, ir_op function, const target *t) {
   graph *g = schedule_copies(a, function);
   if (!g)
     return false;
-  schedule_stores(g, t);
-  schedule_trace(g);
-  EACH (n, g->nodes)
-    if (n->stage)
-      schedule_vector_loop(a, n->stage, t);
-  schedule_groups(g, t);
+  map recomputed = {0};
+  form_groups(g, t, &recomputed);
+  schedule_recomputation(g, &recomputed);
+  if (recomputed.count)
+    form_groups(g, t, &recomputed);
   shape_groups(a, g->body, t);
   schedule_trace(g); // through the stages that were dropped
   EACH (n, g->nodes)

@@ -38,6 +38,13 @@ bool stage_spans_tiles(const stage *s) {
   return false;
 }
 
+int stage_column_loop(const stage *s) {
+  int position = -1;
+  EACH (loop, s->loops)
+    position = s->node->reduced & LOOP(loop) ? loop_at : position;
+  return s->vector < 0 || s->node->reduced & LOOP(s->vector) ? -1 : position;
+}
+
 int_list stage_tile(const stage *s, scope within) {
   if (within == WHOLE)
     return (int_list){0};

@@ -76,6 +76,8 @@ double stage_total_cost(const stage *s, const target *t);
 int stage_lanes(const stage *s, const target *t);
 // Whether a tiled loop is reduced, so that no tile has a finished element.
 bool stage_spans_tiles(const stage *s);
+// The position of its last reduced loop, if its vector loop is not reduced; else -1.
+int stage_column_loop(const stage *s);
 int_list stage_tile(const stage *s, scope within);
 // The least part of a stage that is enough for its readers at any one time.
 scope stage_scope(const stage *s);
@@ -114,13 +116,15 @@ prefetches group_prefetches(arena *a, group g);
 // Inserts the copies that let scatters, loops and results take over their inputs' memory. Returns
 // the function's graph afterwards, or null after reporting an error.
 graph *schedule_copies(arena *a, ir_op function);
-// Makes the stages.
-void schedule_stores(graph *g, const target *t);
+// Makes the stages. `recomputed` holds nodes that are not to be stored merely to save work.
+void schedule_stores(graph *g, const target *t, const map *recomputed);
 bool node_must_be_stored(const node *n);
 // Finds what each stage reads.
 void schedule_trace(graph *g);
 void schedule_vector_loop(arena *a, stage *s, const target *t);
 void schedule_groups(graph *g, const target *t);
+// Finds large stages that outlive their group, and that could be recomputed from small ones.
+void schedule_recomputation(graph *g, map *recomputed);
 void schedule_tiles(arena *a, group g, const target *t);
 void schedule_bands(arena *a, group g, const target *t);
 void schedule_inner_tiles(arena *a, group band, const target *t);

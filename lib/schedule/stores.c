@@ -90,11 +90,11 @@ static bool is_worth_turning(const node *n) {
   return false;
 }
 
-static bool is_worth_storing(const node *n, effort e) {
+static bool is_worth_storing(const node *n, effort e, const map *recomputed) {
   if (e.work + e.size > MAX_INLINE_COST || is_worth_turning(n))
     return true;
-  return e.work &&
-         (is_read_repeatedly(n) || (n->users.count > 1 && e.work + e.loads > RECOMPUTE_COST));
+  return e.work && (is_read_repeatedly(n) || (n->users.count > 1 && !map_get(recomputed, n) &&
+                                              e.work + e.loads > RECOMPUTE_COST));
 }
 
 // Appends the loops of a set in the order of an input that has them all, else in their own.
@@ -170,16 +170,17 @@ static void order_loops(arena *a, stage *s, const target *t) {
   }
 }
 
-void schedule_stores(graph *g, const target *t) {
+void schedule_stores(graph *g, const target *t, const map *recomputed) {
   effort *efforts = NEW(g->arena, effort, g->body->end->id + 1);
   EACH (n, g->nodes) {
     efforts[n->id] = (effort){0, 1, 1};
+    n->stage = NULL;
     if (node_is_control(n))
       stage_add(g->arena, n);
     if (!node_is_computed(n))
       continue;
     effort e = effort_of(n, efforts);
-    if (!node_must_be_stored(n) && !is_worth_storing(n, e)) {
+    if (!node_must_be_stored(n) && !is_worth_storing(n, e, recomputed)) {
       efforts[n->id] = e;
       continue;
     }

@@ -31,6 +31,10 @@ enum {
   SORT_COST = 40,
   // A value with several readers is recomputed if that costs no more than a store and a load would.
   RECOMPUTE_COST = 4,
+  // A value this large goes to memory and back if it outlives its group, so it is recomputed from
+  // small tensors unless that costs more than this.
+  RECOMPUTE_BYTES = 4 << 20,
+  MAX_RECOMPUTED_COST = 128,
   // A longer expression is cut by a store, which bounds spills and the compiler's recursion.
   MAX_INLINE_COST = 256,
   // More stages in one loop run out of registers and of the prefetcher's streams.
@@ -45,6 +49,8 @@ enum {
   VECTOR_BODY_COST = 5,
   // Each split of a loop at a view's break points repeats its body.
   MAX_SEGMENTS = 5,
+  // A reduction down columns reads this many rows at once, which the prefetcher can still follow.
+  COLUMN_ROWS = 16,
   // An f32 accumulator adds this many terms before it is added to an f64 one.
   SUM_BLOCK_TERMS = 32,
 

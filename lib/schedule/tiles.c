@@ -62,6 +62,9 @@ static double choose_run(group g, const stage *heaviest, int depth, int tasks, c
       run = fmax(run, CONTRACTION_TILE_ROWS);
   }
 
+  if (stage_column_loop(heaviest) == depth - 1)
+    multiple = COLUMN_ROWS;
+
   extent e = stage_extent(heaviest, depth - 1);
   double rows = 1, length = fmax(nominal(e), 1);
   for (int i = 0; i < depth - 1; i++)

@@ -5,7 +5,7 @@
 #all = affine_map<(i) -> ()>
 
 // CHECK-LABEL: llvm.func @f.run(%{{.*}}: !llvm.ptr) {
-// CHECK: llvm.intr.exp
+// CHECK: llvm.call @exp
 // CHECK: llvm.fadd %{{.*}} : f64
 // CHECK-LABEL: llvm.func @f.plan(%{{.*}}: !llvm.ptr, %{{.*}}: !llvm.ptr) -> i64 {
 // CHECK: llvm.call

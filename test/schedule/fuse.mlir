@@ -102,3 +102,32 @@ func.func @dynamic_extents_fuse_too(%x: tensor<?x?xf32>) -> tensor<?xf32> {
   %l = ct.log %s : tensor<?xf32>
   return %l : tensor<?xf32>
 }
+
+!points = tensor<2048xf32>
+!pairs = tensor<2048x2048xf32>
+
+// CHECK-LABEL: @a_table_of_pairs_is_made_again_after_its_sum
+// CHECK-NOT: ct.group
+// CHECK: math.exp
+// CHECK: ct.group = 0
+// CHECK: ct.group = 1
+func.func @a_table_of_pairs_is_made_again_after_its_sum(%x: !points) -> !points {
+  %down = ct.broadcast %x {axes = [1]} : (!points) -> !pairs
+  %d = ct.sub %down, %x : (!pairs, !points) -> !pairs
+  %e = ct.exp %d : !pairs
+  %all = ct.sum %e : (!pairs) -> tensor<f32>
+  %share = ct.div %e, %all : (!pairs, tensor<f32>) -> !pairs
+  %rows = ct.sum %share {axes = [1]} : (!pairs) -> !points
+  return %rows : !points
+}
+
+// CHECK-LABEL: @rows_beside_a_contraction_are_tiled_again
+// CHECK: ct.tile = [128]
+// CHECK-COUNT-2: ct.band = 1 {{.*}} ct.inner_tile = [2]
+func.func @rows_beside_a_contraction_are_tiled_again(%x: !m, %w: tensor<1024x1024xf32>) -> !m {
+  %p = ct.matmul %x, %w : (!m, tensor<1024x1024xf32>) -> !m
+  %top = ct.max %p {axes = [1]} : (!m) -> !rows
+  %wide = ct.broadcast %top {axes = [1]} : (!rows) -> !m
+  %d = ct.sub %p, %wide : !m
+  return %d : !m
+}
