@@ -105,6 +105,7 @@ typedef struct {
 struct ct_op {
   const char *name, *summary;
   const char *operands; // as in ct_op_info
+  bool has_predicates;  // every other operand but the last is a `c`, from the first on
   // What the promoted operands may be; 0 for anything. An op on CT_FLOATS converts the rest.
   // f16 and bf16 become f32 around any primitive that computes, as it is lowered, and around the
   // expansion of a composite on CT_FLOATS.

@@ -8,6 +8,8 @@ static int category(ct_dtype dtype) {
 }
 
 static char role_of(const ct_node *op, int operand) {
+  if (op->op->has_predicates && operand % 2 == 0 && operand + 1 < op->operands.count)
+    return 'c';
   int fixed = (int)strcspn(op->op->operands, "*");
   return op->op->operands[operand < fixed ? operand : fixed - 1];
 }

@@ -95,12 +95,8 @@ static ct_value expand_case(const ct_node *op) {
     return NULL;
   }
   ct_value chosen = ct_operand(op, count - 1);
-  for (int i = count - 3; i >= 0; i -= 2) {
-    if (ct_operand(op, i)->dtype != CT_BOOL)
-      ct_fail(op->builder, "operand %d must hold bools, and is %s", i,
-              ct_type_text(ct_operand(op, i)));
+  for (int i = count - 3; i >= 0; i -= 2)
     chosen = ct_where(ct_operand(op, i), ct_operand(op, i + 1), chosen);
-  }
   return chosen;
 }
 
@@ -109,7 +105,8 @@ const ct_op ct_op_case = {
     .summary =
         "Of pairs of a predicate and a value, the first value whose predicate holds, else the "
         "last operand. The others add exactly 0 to a derivative.",
-    .operands = "aa*",
+    .operands = "tt*",
+    .has_predicates = true,
     .expand = expand_case,
 };
 

@@ -1,10 +1,8 @@
 // Powers of floats and of integers, and the reciprocal square root.
 #include "dialect/ops/function.h"
+#include "math/expand.h"
 
 #include <math.h>
-
-// Each multiplication may add half an ULP, which larger exponents would double too often.
-enum { MOST_MULTIPLIED = 16 };
 
 static bool is_negative(const ct_node *op, ct_number y) {
   return ct_is_signed(op->dtype) && y.integer < 0;
@@ -91,14 +89,17 @@ static ir_value emit(ir_builder *b, const ct_node *op, const ir_value *x) {
   if (!ct_is_float(op->dtype))
     return constant && !is_negative(op, y) ? multiplied(b, x[0], (uint64_t)y.integer)
                                            : integer_power(b, op, x[0], x[1]);
-  if (constant && fabs(y.real) <= MOST_MULTIPLIED && 2 * y.real == trunc(2 * y.real))
+  // These few products stay within the bound of a math function.
+  if (constant && (fabs(y.real) <= 3 || y.real == 4) && 2 * y.real == trunc(2 * y.real))
     return constant_power(b, x[0], y.real);
+  if (constant && fabs(y.real) <= MATH_MAX_POWER && y.real == trunc(y.real))
+    return ir_binary(b, "math.fpowi", x[0], ir_i64(b, (int64_t)y.real));
   return ir_binary(b, "math.powf", x[0], x[1]);
 }
 
 const ct_op ct_op_pow = {
     .name = "pow",
-    .summary = "x to the power y. A constant y of up to 16, in halves, becomes multiplications.",
+    .summary = "x to the power y. A small constant y becomes multiplications.",
     .operands = "tt",
     .dtypes = CT_NUMBERS,
     .shape = shape,

@@ -7,7 +7,10 @@
 
 #include "ir/build.h"
 
-enum { MATH_MAX_ORDER = 32 }; // of ctl.polygamma
+enum {
+  MATH_MAX_ORDER = 32,  // of ctl.polygamma
+  MATH_MAX_POWER = 256, // the constant exponent up to which math.fpowi multiplies
+};
 
 // Zeroed, it asks for nothing beyond plain float and integer arithmetic.
 typedef struct {

@@ -35,6 +35,7 @@ math_context math_context_for(ir_builder *b, const math_target *target, int bits
   X(log10, "math.log10", "log10", 45)                                                              \
   X(log1p, "math.log1p", "log1p", 22)                                                              \
   X(pow, "math.powf", "pow", 80)                                                                   \
+  X(whole_power, "math.fpowi", NULL, 16)                                                           \
   X(hypot, "ctl.hypot", "hypot", 24)                                                               \
   X(sin, "math.sin", "sin", 70)                                                                    \
   X(cos, "math.cos", "cos", 70)                                                                    \

@@ -48,13 +48,6 @@ ir_value math_lgamma(const math_context *m, ir_values operands) {
   return math_unless(m, result, pole, INFINITY);
 }
 
-static pair power_of(const math_context *m, pair x, int n) {
-  if (n == 1)
-    return x;
-  pair root = power_of(m, x, n / 2), square = pair_mul(m, root, root);
-  return n % 2 ? pair_mul(m, square, x) : square;
-}
-
 // 1/2 + sum of B(2j) / (2j)! (n + 1) ... (n + 2j - 1) / z^(2j - 1): in units of its first term,
 // what the Euler-Maclaurin formula adds to the integral of a sum of 1 / (z + k)^(n + 1).
 static pair beyond_integral(const math_context *m, ir_value z, int n) {
@@ -78,11 +71,11 @@ static pair reciprocal_powers(const math_context *m, pair a, int n) {
   pair z = plus(m, a, steps), last = pair_div(m, c, z);
   pair sum = pair_mul(m, last, beyond_integral(m, z.high, n));
   if (n)
-    sum = pair_mul(m, pair_add(m, sum, pair_constant(m, root / n)), power_of(m, last, n));
+    sum = pair_mul(m, pair_add(m, sum, pair_constant(m, root / n)), pair_power(m, last, n));
   else
     sum = pair_add(m, sum, pair_negate(m, pair_log(m, z)));
   for (int k = 0; k < steps; k++)
-    sum = pair_add(m, sum, power_of(m, pair_div(m, c, k ? plus(m, a, k) : a), n + 1));
+    sum = pair_add(m, sum, pair_power(m, pair_div(m, c, k ? plus(m, a, k) : a), n + 1));
   return sum;
 }
 
@@ -117,7 +110,7 @@ static ir_value polygamma(const math_context *m, ir_value x, int n) {
 }
 
 ir_value math_polygamma(const math_context *m, ir_values operands) {
-  enum { HIGHEST_IN_F32 = 8 }; // then the coefficients near its range, and errors add up
+  enum { HIGHEST_IN_F32 = 3 }; // beyond it, the spare bits of an f32 pair run out
   ir_builder *b = m->b;
   int64_t n = 0;
   ir_known(operands.at[1], &n);

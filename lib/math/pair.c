@@ -79,6 +79,13 @@ pair pair_mul(const math_context *m, pair x, pair y) {
   return (pair){product, with_term(m, with_term(m, error, x.low, y.high), y.low, x.high)};
 }
 
+pair pair_power(const math_context *m, pair x, int n) {
+  if (n == 1)
+    return x;
+  pair root = pair_power(m, x, n / 2), square = pair_mul(m, root, root);
+  return n % 2 ? pair_mul(m, square, x) : square;
+}
+
 ir_value pair_residual(const math_context *m, ir_value x, ir_value y, ir_value z) {
   if (m->target->fma)
     return ir_fma(m->b, math_negate(m, x), y, z);

@@ -27,6 +27,8 @@ pair pair_add(const math_context *m, pair x, pair y);
 pair pair_add_smaller(const math_context *m, pair x, pair y);
 pair pair_mul(const math_context *m, pair x, pair y);
 pair pair_div(const math_context *m, pair x, pair y);
+// For n >= 1.
+pair pair_power(const math_context *m, pair x, int n);
 // z - x * y with one rounding, for z close to x * y.
 ir_value pair_residual(const math_context *m, ir_value x, ir_value y, ir_value z);
 

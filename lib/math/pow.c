@@ -20,6 +20,20 @@ ir_value math_pow(const math_context *m, ir_values operands) {
   return math_unless(m, power, ir_or(b, math_is(m, x, IR_EQ, 1), math_is(m, y, IR_EQ, 0)), 1);
 }
 
+// By squaring, in pairs, as each square doubles the error so far.
+ir_value math_whole_power(const math_context *m, ir_values operands) {
+  int64_t n;
+  if (!ir_known(operands.at[1], &n) || n == 0 || n < -MATH_MAX_POWER || n > MATH_MAX_POWER) {
+    ir_value y = ir_apply(m->b, "arith.sitofp", m->real, IR_VALUES(operands.at[1]));
+    return math_pow(m, IR_VALUES(operands.at[0], y));
+  }
+  pair x = PAIR(operands.at[0]);
+  if (n < 0)
+    x = pair_div(m, PAIR(math_real(m, 1)), x);
+  x = pair_power(m, x, (int)(n < 0 ? -n : n));
+  return n == 1 ? x.high : math_with_sign(m, pair_value(m, x), x.high);
+}
+
 // A power of two brings both sides to where their squares are safe.
 ir_value math_hypot(const math_context *m, ir_values operands) {
   ir_builder *b = m->b;

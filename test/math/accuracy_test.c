@@ -37,6 +37,17 @@ typedef struct {
     return exact_polygamma(n, x);                                                                  \
   }
 
+#define POWER(name, y)                                                                             \
+  static ct_value ct_##name(ct_value x) {                                                          \
+    return ct_pow(x, ct_float(ct_builder_of(x), y));                                               \
+  }                                                                                                \
+  static long double exact_##name(long double x) {                                                 \
+    return powl(x, y);                                                                             \
+  }
+
+POWER(pow_4, 4)
+POWER(pow_255, 255)
+POWER(pow_minus_6, -6)
 POLYGAMMA(0)
 POLYGAMMA(1)
 POLYGAMMA(2)
@@ -60,6 +71,9 @@ static const function functions[] = {
     {UNARY(log1p, log1pl), {{-0.01, 0.01}, {-1, 1}, {0, 64}}},
     {BINARY(pow, powl), .spans = {{0, 10}, {0.7, 1.6}, {1.4, 1.6}},
      .second_spans = {{-50, 50}, {-260, 260}, {-2000, 2000}}},
+    {UNARY(pow_4, exact_pow_4), {{-2, 2}, {0, 1e-9}, {0, 1e10}}},
+    {UNARY(pow_255, exact_pow_255), {{-1.5, 1.5}, {0.6, 0.8}, {0, 17}}},
+    {UNARY(pow_minus_6, exact_pow_minus_6), {{-2, 2}, {0, 1e-6}, {0, 1e8}}},
     {BINARY(hypot, hypotl), .spans = {{-2, 2}, {0, 3e38}, {0, 1e-309}},
      .second_spans = {{-2, 2}, {0, 3e38}, {0, 1e-309}}},
     {UNARY(sigmoid, exact_sigmoid), {{-5, 5}, {-105, 40}, {-747, 0}}, .magnitude = 1},

@@ -69,12 +69,21 @@ def test_rounding_and_choosing() -> None:
     assert ct.jit(ct.lax.round)(ties).tolist() == [1, -1, 3, 0, 2**52 + 1]
 
 
+def test_halves_keep_their_dtype() -> None:
+    def each(np: Any, x: Any) -> Any:
+        exact = [np.floor(x), x % 0.75, x // 0.75, np.sign(x), np.signbit(x), np.nan_to_num(x / 0)]
+        return [*exact, np.sin(x), x**5, np.logaddexp(x, 0)]
+
+    x = numpy.array([0.5, 2, -3], "float16")
+    assert_identical(ct.jit(lambda x: each(np, x))(x), each(numpy, x))
+
+
 def test_constant_exponents() -> None:
-    exponents = [0, 1, 2, 3, -1, -2, 16, 17, 0.5, -0.5, 1.5, -2.5, 0.3]
+    exponents = [0, 1, 2, 3, -1, -2, -5, 16, 301, 0.5, -0.5, 1.5, -2.5, 0.3]
     got = ct.jit(lambda x: [x**y for y in exponents])(EDGES)
     for ours, y in zip(ct.device_get(got), exponents, strict=True):
         expected = numpy.power(EDGES, numpy.full_like(EDGES, y))
-        assert_allclose(ours, expected, rtol=2e-15, err_msg=str(y))
+        assert_allclose(ours, expected, rtol=1e-15, err_msg=str(y))
         assert_identical([ours[expected == 0]], [expected[expected == 0]])
 
 

@@ -13,7 +13,7 @@ BINARY(pow) BINARY(hypot) BINARY(logaddexp) BINARY(atan2) BINARY(fmod) BINARY(mo
 BINARY(floor_div)
 
 BODY(polygamma_body, ct_polygamma(2, x))
-BODY(cube, ct_pow(x, ct_int(b, 3)))
+BODY(fifth_power, ct_pow(x, ct_int(b, 5)))
 BODY(inverse_root_cubed, ct_pow(x, ct_float(b, -1.5)))
 BODY(clip_body, ct_clip(x, ct_int(b, 0), y))
 BODY(isnan_body, ct_isnan(ct_div(x, y)))
@@ -23,7 +23,7 @@ BODY(case_body, ct_case(CT_VALUES(in[3], x, in[4], y, z)))
 
 #define X {ANY, "ab"}
 #define WITHIN(low, high) {ANY, "ab", .least = (low), .most = (high)}
-#define FUNCTION(op, low, high) {WIDE, {#op, op##_body, {WITHIN(low, high)}}}
+#define FUNCTION(op, low, high) {1 << CT_F64, {#op, op##_body, {WITHIN(low, high)}}}
     // clang-format on
 
     // Narrower floats are computed as f32, which a few cases show for all.
@@ -66,7 +66,7 @@ static const op_case cases[] = {
     {WIDE, {"floor_div: floats", floor_div_body, {WITHIN(-5.9, -4.5), WITHIN(2, 2.2)}}},
     {WIDE, {"pow", pow_body, {{POSITIVE, "ab"}, {ANY, "b"}}}},
     {1 << CT_I32 | 1 << CT_U8, {"pow: integers", pow_body, {X, X}}},
-    {1 << CT_F32 | 1 << CT_I64, {"pow: a whole constant", cube, {X}}},
+    {1 << CT_F32 | 1 << CT_I64, {"pow: a whole constant", fifth_power, {X}}},
     {WIDE, {"pow: a constant in halves", inverse_root_cubed, {{POSITIVE, "ab"}}}},
     {WIDE, {"hypot", hypot_body, {X, {POSITIVE, "a1"}}}},
     {WIDE, {"atan2", atan2_body, {{POSITIVE, "b"}, X}}},
