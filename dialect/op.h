@@ -110,6 +110,7 @@ struct ct_op {
   // f16 and bf16 become f32 around any primitive that computes, as it is lowered, and around the
   // expansion of a composite on CT_FLOATS.
   unsigned dtypes;
+  bool counts_bools; // it takes bools alone as i32
   ct_attribute_spec attributes[CT_MAX_ATTRIBUTES];
   bool has_body, effects, no_results;
 

@@ -53,6 +53,8 @@ static bool choose_dtype(ct_node *op) {
     if (role_of(op, i) == 't')
       promoted[count++] = ct_operand(op, i);
   op->dtype = promoted_dtype((ct_values){count, promoted}, &op->weak);
+  if (op->dtype == CT_BOOL && op->op->counts_bools)
+    op->dtype = CT_I32;
   unsigned allowed = op->op->dtypes;
   if (allowed == CT_FLOATS && !ct_is_float(op->dtype))
     op->dtype = dtype_bits(op->dtype) == 64 ? CT_F64 : CT_F32;

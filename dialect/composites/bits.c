@@ -45,6 +45,7 @@ const ct_op ct_op_shift_right = {
     .summary = "x >> y: arithmetic for a signed dtype, and logical for an unsigned one.",
     .operands = "tt",
     .dtypes = CT_INTEGERS,
+    .counts_bools = true,
     .expand = shift_right,
 };
 

@@ -40,6 +40,7 @@ const ct_op ct_op_square = {
     .summary = "x * x.",
     .operands = "t",
     .dtypes = CT_NUMBERS,
+    .counts_bools = true,
     .expand = square,
 };
 

@@ -23,6 +23,7 @@ const ct_op ct_op_mod = {
     .summary = "What floor_div leaves, with y's sign; 0 where an integer y is 0.",
     .operands = "tt",
     .dtypes = CT_NUMBERS,
+    .counts_bools = true,
     .expand = expand,
 };
 

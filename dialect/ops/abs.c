@@ -17,7 +17,7 @@ static ct_value jvp(const ct_jvp_args *op) {
 static ir_value emit(ir_builder *b, const ct_node *op, const ir_value *x) {
   if (ct_is_float(op->dtype))
     return ir_unary(b, "math.absf", x[0]);
-  if (ct_is_unsigned(op->dtype))
+  if (!ct_is_signed(op->dtype))
     return x[0];
   return ir_max(b, x[0], ir_sub(b, ir_zero(b, ir_type_of(x[0])), x[0]));
 }
@@ -26,7 +26,6 @@ const ct_op ct_op_abs = {
     .name = "abs",
     .summary = "The magnitude of each element. Its derivative at 0 is 0.",
     .operands = "t",
-    .dtypes = CT_NUMBERS,
     .shape = ct_shape_elementwise,
     .evaluate = evaluate,
     .jvp = jvp,

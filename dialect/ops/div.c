@@ -132,6 +132,7 @@ const ct_op ct_op_floor_div = {
     .summary = "x / y, rounded down; 0 where an integer y is 0.",
     .operands = "tt",
     .dtypes = CT_NUMBERS,
+    .counts_bools = true,
     .shape = ct_shape_elementwise,
     .evaluate = evaluate_floor_div,
     .simplify = simplify_floor_div,

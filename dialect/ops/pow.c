@@ -102,6 +102,7 @@ const ct_op ct_op_pow = {
     .summary = "x to the power y. A small constant y becomes multiplications.",
     .operands = "tt",
     .dtypes = CT_NUMBERS,
+    .counts_bools = true,
     .shape = shape,
     .evaluate = evaluate,
     .simplify = simplify,

@@ -35,6 +35,7 @@ static ir_value emit(ir_builder *b, const ct_node *op, const ir_value *x) {
                             .summary = (text),                                                     \
                             .operands = "tt",                                                      \
                             .dtypes = CT_INTEGERS,                                                 \
+                            .counts_bools = true,                                                  \
                             .shape = ct_shape_elementwise,                                         \
                             .evaluate = evaluate,                                                  \
                             .simplify = simplify,                                                  \

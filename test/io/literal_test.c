@@ -45,12 +45,21 @@ TEST(keeps_every_bit) {
   assert_reads(f32, CT_SCALAR(CT_F32), "tensor<7xf32>", f32);
   assert_reads(f64, CT_SCALAR(CT_F64), "tensor<3xf64>", f64);
   assert_reads(i64, CT_SCALAR(CT_I64), "tensor<2xi64>", i64);
+  const char *u64 = "[0, 18446744073709551615]", *f16 = "[0.1, 1000, 65500, 5.96e-08, -inf, nan]";
+  assert_reads(u64, CT_SCALAR(CT_U64), "tensor<2xui64>", u64);
+  assert_reads(f16, CT_SCALAR(CT_F16), "tensor<6xf16>", f16);
+  assert_reads("[-128, 127]", CT_SCALAR(CT_I8), "tensor<2xi8>", "[-128, 127]");
+  assert_reads("[3.14159, -0]", CT_SCALAR(CT_BF16), "tensor<2xbf16>", "[3.14, -0]");
 }
 
 TEST(refuses_bad_elements) {
   assert_refused("[1, 2.5]", CT_I32, "at character 5: '2.5' is not an i32");
   assert_refused("2147483648", CT_I32, "does not fit in an i32");
   assert_refused("9223372036854775808", CT_I64, "does not fit in an i64");
+  assert_refused("256", CT_U8, "does not fit in a ui8");
+  assert_refused("-1", CT_U64, "does not fit in a ui64");
+  assert_refused("18446744073709551616", CT_U64, "does not fit in a ui64");
+  assert_refused("65520", CT_F16, "does not fit in an f16");
   assert_refused("1e39", CT_F32, "does not fit in an f32");
   assert_refused("1.5x", CT_F64, "is not an f64");
   assert_refused("2", CT_BOOL, "is not a bool");

@@ -146,3 +146,15 @@ def test_a_truncated_normal_never_touches_its_bounds() -> None:
 def test_errors(draw: Callable[[ct.Array], ct.Array], message: str) -> None:
     with pytest.raises((TypeError, ValueError), match=message):
         draw(ct.random.key(0))
+
+
+def test_samples_have_derivatives_in_their_bounds() -> None:
+    def gradients(library: Any) -> Any:
+        def total(low: Any, high: Any) -> Any:
+            key, draw = library.random.PRNGKey(1), library.random
+            even = draw.uniform(key, (20,), minval=low, maxval=high)
+            return (even * draw.truncated_normal(key, low, high, (20,))).sum()
+
+        return library.jit(library.grad(total, (0, 1)))(numpy.float32(-1), numpy.float32(2))
+
+    assert_close(gradients(ct), gradients(jax))

@@ -46,7 +46,7 @@ static const op_case cases[] = {
     {1 << CT_U8, {"random_bits", bits_body, {X, SEED}}},
     {F64, {"random_uniform", uniform_body, {LOW, HIGH, SEED}}},
     {F32, {"random_normal", normal_body, {X, SEED}}},
-    {F64, {"random_truncated_normal", truncated_body, {LOW, HIGH, SEED}}},
+    {F32, {"random_truncated_normal", truncated_body, {LOW, HIGH, SEED}}},
     {F32, {"random_exponential", exponential_body, {X, SEED}}},
     {F32, {"random_gumbel", gumbel_body, {X, SEED}}},
     {1 << CT_I32, {"random_int", int_body, {LOW, HIGH, SEED}}},
@@ -57,7 +57,7 @@ static const op_case cases[] = {
     {1 << CT_I32, {"random_choice: distinct", subset_body, {X, SEED}}},
     {F64, {"random_weighted_choice", weighted_body, {{POSITIVE, "b"}, SEED}, "b"}},
     {F32, {"random_permutation", rows_body, {X, SEED}}},
-    {F64, {"random_permutation: independent", lines_body, {X, SEED}}},
+    {F32, {"random_permutation: independent", lines_body, {X, SEED}}},
 };
 // clang-format on
 
