@@ -355,6 +355,20 @@ static PyObject *rebind(PyObject *object, PyObject *args) {
   Py_RETURN_NONE;
 }
 
+// The dense elements, writable, if Cotan allocated them and this array alone holds them; else None.
+// The view must not outlast them.
+static PyObject *exclusive_bytes(PyObject *object, PyObject *Py_UNUSED(args)) {
+  const array *self = (array *)object;
+  const storage *elements = self->elements;
+  if (!elements || elements->references > 1 || !elements->allocation.data || self->tensor.strides)
+    Py_RETURN_NONE;
+  Py_ssize_t size = (Py_ssize_t)ct_dtype_size(self->dtype);
+  for (int axis = 0; axis < self->tensor.ndim; axis++)
+    size *= self->tensor.shape[axis];
+  return PyMemoryView_FromMemory((char *)self->tensor.data + self->tensor.byte_offset, size,
+                                 PyBUF_WRITE);
+}
+
 static PyObject *delete_array(PyObject *self, PyObject *Py_UNUSED(args)) {
   array_delete((array *)self);
   Py_RETURN_NONE;
@@ -390,6 +404,7 @@ bool add_arrays(PyObject *module) {
       {"is_deleted", is_deleted, METH_NOARGS, "Whether the array was deleted or donated."},
       {"_alias", alias, METH_VARARGS},
       {"_rebind", rebind, METH_VARARGS},
+      {"_exclusive_bytes", exclusive_bytes, METH_NOARGS},
       {"__dlpack__", (PyCFunction)(void (*)(void))array_to_dlpack, METH_VARARGS | METH_KEYWORDS},
       {0},
   };

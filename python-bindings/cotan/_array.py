@@ -52,7 +52,7 @@ def _spread(items: tuple[Any, ...]) -> Any:
 
 
 class Array:
-    """An array that never changes. Its operators and methods are the functions of cotan.numpy."""
+    """An array, which only x[i] = v changes. Its operators and methods are the functions of cotan.numpy."""
 
     __slots__ = ()
     __array_priority__ = 100  # so that NumPy's operators defer to these
@@ -125,19 +125,35 @@ class Array:
 
     all = _method("all")
     any = _method("any")
+    argmax = _method("argmax")
+    argmin = _method("argmin")
+    argsort = _method("argsort")
     astype = _method("astype")
     clip = _method("clip")
     copy = _method("copy")
+    cumprod = _method("cumprod")
+    cumsum = _method("cumsum")
+    diagonal = _method("diagonal")
     dot = _method("dot")
     flatten = ravel = _method("ravel")
     max = _method("max")
     mean = _method("mean")
     min = _method("min")
+    prod = _method("prod")
+    repeat = _method("repeat")
     round = _method("round")
+    searchsorted = _method("searchsorted")
+    sort = _method("sort")
     squeeze = _method("squeeze")
+    std = _method("std")
     sum = _method("sum")
     swapaxes = _method("swapaxes")
     take = _method("take")
+    trace = _method("trace")
+    var = _method("var")
+
+    def nonzero(self, **options: Any) -> tuple[Array, ...]:
+        return cotan.numpy.nonzero(self, **options)
 
     def reshape(self, *shape: Any) -> Array:
         return cotan.numpy.reshape(self, _spread(shape))
@@ -147,6 +163,14 @@ class Array:
 
     def __getitem__(self, index: object) -> Array:
         return cotan.numpy.indexing.read(self, index)
+
+    def __setitem__(self, index: object, values: Any) -> None:
+        cotan.numpy.indexing.write(self, index, values)
+
+    @property
+    def at(self) -> cotan.numpy.indexing.Selector:
+        """x.at[i].set(v), add, multiply, min, max and get."""
+        return cotan.numpy.indexing.Selector(self)
 
     def __len__(self) -> int:
         if not self.ndim:

@@ -12,7 +12,7 @@ import numpy
 from cotan import _core, _dtypes, config, errors
 from cotan._array import Array, ConcreteArray
 from cotan._calls import compile_function
-from cotan._trace import Extent, Trace, Tracer, as_extent, current, trace_function, within
+from cotan._trace import Extent, Trace, Tracer, as_array, as_extent, current, trace_function, within
 
 _EXTENT_KINDS = (_core.TAKES_EXTENT, _core.TAKES_EXTENTS, _core.TAKES_SHAPE)
 # No tensor has a larger extent, even if it has no elements.
@@ -182,7 +182,21 @@ class Ops:
         for index, (name, summary, attributes) in enumerate(_core.op_table()):
             kinds = {attribute: kind for attribute, kind, _ in attributes}
             if _core.TAKES_OTHER not in kinds.values():
-                setattr(self, name, Primitive(index, name, summary, kinds))
+                own = f"_{name}" if name in vars(Ops) else name
+                setattr(self, own, Primitive(index, name, summary, kinds))
+
+    def segment_sum(
+        self,
+        data: Any,
+        segment_ids: Any,
+        num_segments: int | None = None,
+        indices_are_sorted: bool = False,
+        unique_indices: bool = False,
+    ) -> Array:
+        """The op, as jax.ops spells it. Under jit it needs `num_segments`."""
+        if num_segments is None:
+            num_segments = int(as_array(segment_ids)._to_numpy().astype(int).max(initial=-1)) + 1
+        return self._segment_sum(data, segment_ids, count=num_segments)
 
     if TYPE_CHECKING:
 

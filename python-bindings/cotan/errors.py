@@ -11,11 +11,16 @@ __all__ = [
     "ProgramError",
     "RunError",
     "UnexpectedTracerError",
+    "UpdateError",
 ]
 
 
 class ProgramError(TypeError, ValueError):
     """An op was given shapes, dtypes or attributes that it does not take."""
+
+
+class UpdateError(ProgramError, IndexError):
+    """x.at[i] was given an index, or values, that do not fit."""
 
 
 class RunError(IndexError, RuntimeError):

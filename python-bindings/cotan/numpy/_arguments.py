@@ -21,6 +21,11 @@ def items_of(x: Any) -> tuple[Any, ...]:
     return tuple(x) if several else (x,)
 
 
+def results_of(results: Any) -> list[Array]:
+    """What an op gave, if it may give one result or several."""
+    return [*results] if isinstance(results, tuple) else [results]
+
+
 def shape_of(shape: Shape) -> tuple[Any, ...]:
     return tuple(map(as_extent, items_of(shape)))
 

@@ -1,29 +1,44 @@
 """Making arrays."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy
 from numpy.typing import DTypeLike
 
-from cotan import _core, _dtypes
+from cotan import _core, _dtypes, errors
 from cotan._array import Array, ArrayLike, from_dlpack
 from cotan._primitive import ops
 from cotan._trace import Tracer, as_array, is_symbolic, snapshot
-from cotan.numpy._arguments import Shape, shape_of
+from cotan.numpy._arguments import Shape, results_of, shape_of
 from cotan.numpy.dtypes import astype
-from cotan.numpy.shapes import stack
+from cotan.numpy.shapes import expand_dims, moveaxis, stack
+from cotan.tree_util import tree_map
 
 __all__ = [
     "arange",
     "array",
     "asarray",
     "copy",
+    "diag",
+    "empty",
+    "empty_like",
+    "eye",
     "from_dlpack",
+    "fromfunction",
     "full",
     "full_like",
+    "identity",
+    "indices",
+    "linspace",
+    "logspace",
+    "meshgrid",
     "ones",
     "ones_like",
+    "tri",
+    "tril",
+    "triu",
     "zeros",
     "zeros_like",
 ]
@@ -62,7 +77,7 @@ def array(object: Any, dtype: DTypeLike | None = None, copy: bool = True) -> Arr
     """An array that no other library can change."""
     result = asarray(object, dtype)
     if not copy or isinstance(result, Tracer):
-        return result
+        return result._alias() if copy else result
     return _core.copy_array(result, result.weak_type) if result is object else snapshot(result)
 
 
@@ -104,6 +119,9 @@ def ones_like(a: ArrayLike, dtype: DTypeLike | None = None, shape: Shape | None 
     return full_like(a, 1, dtype, shape)
 
 
+empty, empty_like = zeros, zeros_like
+
+
 def arange(start: Any, stop: Any = None, step: Any = None, dtype: DTypeLike | None = None) -> Array:
     """The bounds must be known when tracing, or be computed from dynamic extents."""
     bounds = (0, start) if stop is None else (start, stop)
@@ -122,4 +140,95 @@ def arange(start: Any, stop: Any = None, step: Any = None, dtype: DTypeLike | No
     dtype = (float if real else int) if dtype is None else dtype
     if plain:
         return ops.iota(shape=(count,), dtype=dtype)
-    return astype(ops.iota(shape=(count,), dtype="float64" if real else int) * step + first, dtype)
+    return ops.arange(first, step, count=count, dtype=dtype)
+
+
+def _dtype_of_points(points: Array, *bounds: ArrayLike) -> _dtypes.DType:
+    """Between Python's numbers, points are computed in 64 bits and rounded to the default."""
+    return _dtypes.default_float() if all(as_array(x).weak_type for x in bounds) else points.dtype
+
+
+def linspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: DTypeLike | None = None,
+    axis: int = 0,
+) -> Any:
+    """With `retstep`, the points and their spacing."""
+    points = ops.linspace(start, stop, count=num, open=not endpoint)
+    real = _dtype_of_points(points, start, stop)
+    wanted = real if dtype is None else _dtypes.canonical(dtype)
+    points = astype(points if _dtypes.is_float(wanted) else ops.floor(points), wanted)
+    points = moveaxis(points, 0, axis) if axis else points
+    if not retstep:
+        return points
+    gaps = num - bool(endpoint)
+    return points, astype(ops.where(gaps > 0, ops.sub(stop, start) / gaps, math.nan), real)
+
+
+def logspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    base: ArrayLike = 10.0,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    points = ops.pow(base, ops.linspace(start, stop, count=num, open=not endpoint))
+    real = _dtype_of_points(points, start, stop)
+    return astype(points, real if dtype is None else dtype)
+
+
+def meshgrid(*xi: ArrayLike, sparse: bool = False, indexing: str = "xy") -> list[Array]:
+    if indexing not in ("xy", "ij"):
+        raise ValueError(errors.placed(f"indexing must be 'xy' or 'ij', and is {indexing!r}"))
+    if not sparse:
+        return results_of(ops.meshgrid(*xi, xy=indexing == "xy")) if xi else []
+    axes = [1, 0, *range(2, len(xi))] if indexing == "xy" and len(xi) > 1 else range(len(xi))
+    return [expand_dims(x, [i for i in axes if i != own]) for x, own in zip(xi, axes, strict=True)]
+
+
+def _positions(shape: Shape, dtype: DTypeLike) -> list[Array]:
+    extents = shape_of(shape)
+    return [ops.iota(shape=extents, dtype=dtype, axis=axis) for axis in range(len(extents))]
+
+
+def indices(dimensions: Shape, dtype: DTypeLike = int) -> Array:
+    return stack(_positions(dimensions, dtype))
+
+
+def fromfunction(
+    function: Callable[..., Any], shape: Shape, *, dtype: DTypeLike = float, **kwargs: Any
+) -> Any:
+    """Calls `function` once, on an array of positions along each axis."""
+    results = function(*_positions(shape, dtype), **kwargs)
+    return tree_map(lambda x: ops.broadcast_to(x, shape=shape_of(shape)), results)
+
+
+def eye(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = None) -> Array:
+    return ops.eye(
+        offset=k, shape=(N, N if M is None else M), dtype=float if dtype is None else dtype
+    )
+
+
+def identity(n: int, dtype: DTypeLike | None = None) -> Array:
+    return eye(n, dtype=dtype)
+
+
+def diag(v: ArrayLike, k: int = 0) -> Array:
+    return ops.diag(v, offset=k)
+
+
+def tril(m: ArrayLike, k: int = 0) -> Array:
+    return ops.tril(m, offset=k)
+
+
+def triu(m: ArrayLike, k: int = 0) -> Array:
+    return ops.triu(m, offset=k)
+
+
+def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = None) -> Array:
+    return tril(ones((N, N if M is None else M), dtype), k)

@@ -79,7 +79,8 @@ __all__ = [
 
 def astype(x: ArrayLike, dtype: DTypeLike) -> Array:
     array, wanted = as_array(x), _dtypes.canonical(dtype)
-    return array if array.dtype == wanted and not array.weak_type else ops.cast(x, dtype=wanted)
+    same = array.dtype == wanted and not array.weak_type
+    return array._alias() if same else ops.cast(x, dtype=wanted)
 
 
 def _scalar_type(x: Any) -> _core.Type:

@@ -107,7 +107,7 @@ def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> Array:
 
 
 def positive(x: ArrayLike, /) -> Array:
-    return as_array(x)
+    return as_array(x)._alias()
 
 
 def clip(x: ArrayLike, /, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:
