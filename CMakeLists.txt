@@ -4,6 +4,7 @@ project(Cotan VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COTAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(COTAN_TESTS "Build the tests" ON)
+option(COTAN_STATIC "Link LLVM into the library and hide it, as the wheel does" OFF)
 option(COTAN_PYTHON "Build the Python package, in python/ of the build folder" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -46,7 +47,9 @@ target_include_directories(cotan SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS} ${LLVM_INCL
 if(NOT LLVM_ENABLE_RTTI)
   set_source_files_properties(dialect/bridge.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)
 endif()
-if(LLVM_LINK_LLVM_DYLIB)
+if(COTAN_STATIC)
+  include(cmake/Static.cmake)
+elseif(LLVM_LINK_LLVM_DYLIB)
   set(llvm_libraries LLVM)
 else()
   llvm_map_components_to_libnames(llvm_libraries orcjit passes native)

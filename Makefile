@@ -37,8 +37,9 @@ test: all $(VENV)/installed
 	$(CTEST) --test-dir build/sanitize
 
 bench: configure $(VENV)/installed
-	@cmake --build build --parallel $(JOBS) --target tensor-run
-	@$(VENV)/bin/python tools/bench/bench.py $(BENCH)
+	@cmake --build build --parallel $(JOBS) --target cotan-python
+	@PYTHONPATH=build/python $(VENV)/bin/python tools/bench/bench.py $(BENCH)
+	@$(if $(BENCH),,echo; PYTHONPATH=build/python $(VENV)/bin/python tools/bench/overheads.py)
 
 lint: configure $(VENV)/installed
 	@tools/setup.sh lint

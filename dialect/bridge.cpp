@@ -260,5 +260,6 @@ int bridge_opt_main(int argc, char **argv, const char *title, MlirDialectRegistr
   // A pass in C cannot say which dialects it creates, so each context loads them all.
   unwrap(registry)->addExtension(
       +[](MLIRContext *context, BuiltinDialect *) { context->loadAllAvailableDialects(); });
-  return asMainReturnCode(MlirOptMain(argc, argv, title, *unwrap(registry)));
+  std::unique_ptr<DialectRegistry> owned(unwrap(registry));
+  return asMainReturnCode(MlirOptMain(argc, argv, title, *owned));
 }

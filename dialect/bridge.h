@@ -50,6 +50,7 @@ MlirOperation bridge_parse(MlirContext context, MlirStringRef source, const char
 
 // For the command line: both affect the whole process.
 void bridge_register_pass(bridge_pass pass);
+// Destroys the registry.
 int bridge_opt_main(int argc, char **argv, const char *title, MlirDialectRegistry registry);
 
 #ifdef __cplusplus

@@ -24,9 +24,7 @@ static bool move_functions(arena *a, void *data) {
   const move *m = data;
   IR_EACH_OP (function, ir_body(m->copy)) {
     const char *old = ir_get_text(function, "sym_name");
-    if (IR_NULL(module_symbol(m->module->op, old)))
-      continue;
-    const char *name = unused_name(a, m, old);
+    const char *name = unused_name(a, m, text_format(a, "%s.imported", old));
     mlirSymbolTableReplaceAllSymbolUses(ir_string(old), ir_string(name), m->copy);
     ir_set(function, "sym_name", ir_text_attr(m->module->context->mlir, name));
   }

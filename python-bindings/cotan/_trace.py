@@ -326,7 +326,6 @@ class Trace:
     def finish(self, results: Sequence[Any]) -> Closure:
         values = [self.lift(x).value for x in results]
         weak = bytes(value.type[2] for value in values)
-        self.locate()
         return Closure(self.builder.finish(values), self.captures, weak)
 
 

@@ -1,10 +1,8 @@
-"""Times Cotan beside JAX, by the method of docs/benchmarks.md."""
+"""Times Cotan beside its peers, by the method of docs/benchmarks.md."""
 
 import argparse
 import os
-import re
 import statistics
-import subprocess
 import sys
 import tempfile
 from dataclasses import astuple, dataclass
@@ -12,22 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from machine import Roofline, measure_roofline
 from numpy.typing import NDArray
+from timing import WARM_ALLOCATOR, execute
 from workloads import SUITE, Sampler
 
-HERE = Path(__file__).resolve().parent
-
-# Without these, JAX spends much of a call faulting in the pages that the last call gave back.
-WARM_ALLOCATOR = {
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_TRIM_THRESHOLD_": "4000000000",
-    "MALLOC_TOP_PAD_": "268435456",
-    "MALLOC_ARENA_MAX": "1",
-}
-UNSET = {*WARM_ALLOCATOR, "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "JAX_COMPILATION_CACHE_DIR"}
-SETTINGS = {"JAX_PLATFORMS": "cpu", "COTAN_CACHE_DIR": ""}
+WORKER = str(Path(__file__).with_name("worker.py"))
 
 # The largest error allowed in a result, as a share of its largest element.
 TOLERANCE = 1e-4
@@ -45,6 +35,7 @@ class Row:
     name: str
     cotan: Timing
     peer: Timing
+    peer_name: str
     least_ms: float
 
     @property
@@ -52,64 +43,48 @@ class Row:
         return self.peer.run_ms / self.cotan.run_ms
 
 
-def execute(command: list[str], settings: dict[str, str]) -> str:
-    environment = {k: v for k, v in os.environ.items() if k not in UNSET} | SETTINGS | settings
-    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
-    if done.returncode:
-        sys.exit(f"bench: failed with status {done.returncode}: {' '.join(command)}")
-    return done.stdout
-
-
-def measure(command: list[str], settings: dict[str, str]) -> Timing:
-    report = dict(re.findall(r"^([a-z ]+): ([0-9.e-]+)", execute(command, settings), re.MULTILINE))
-    first_call = float(report.get("compile", 0)) + float(report["first call"])
-    return Timing(float(report["run"]), first_call, float(report["peak memory"]))
-
-
 def median(timings: list[Timing]) -> Timing:
     return Timing(*map(statistics.median, zip(*map(astuple, timings), strict=True)))
 
 
-def flags(flag: str, paths: list[Path]) -> list[str]:
-    return [word for path in paths for word in (flag, str(path))]
-
-
-def check(name: str, inputs: list[NDArray[Any]], outputs: list[Path]) -> None:
-    """Holds Cotan's results to JAX's in float64."""
-    workload = SUITE[name]
-    wide = [x.astype(np.float64) if x.dtype.kind == "f" else x for x in inputs]
+def reference(name: str) -> tuple[list[NDArray[Any]], int]:
+    """JAX's results in float64, and how many elements the inputs and results have."""
     with jax.enable_x64():
-        results = jax.jit(jax.value_and_grad(workload.loss, workload.wrt))(*wide)
-    for number, (path, result) in enumerate(zip(outputs, jax.tree.leaves(results), strict=True)):
-        got, expected = np.load(path), np.asarray(result)
-        if got.shape != expected.shape:
-            sys.exit(f"bench: {name}: result {number} has shape {got.shape}, not {expected.shape}")
-        error = np.max(np.abs(got - expected)) / np.max(np.abs(expected))
-        if not error <= TOLERANCE:
-            sys.exit(f"bench: {name}: result {number} errs by {error:.2g} of its largest element")
+        function, arguments = SUITE[name].build(jax, jnp, Sampler("float64"))
+        results = [np.asarray(x) for x in jax.tree.leaves(jax.jit(function)(*arguments))]
+    return results, sum(x.size for x in results + jax.tree.leaves(arguments))
 
 
-def compare(name: str, tensor_run: Path, rounds: int, roofline: Roofline, folder: Path) -> Row:
+def check(who: str, path: Path, results: list[NDArray[Any]]) -> None:
+    with np.load(path) as saved:
+        for number, (got, expected) in enumerate(zip(saved.values(), results, strict=True)):
+            if got.shape != expected.shape:
+                sys.exit(f"bench: {who}: result {number} is {got.shape}, not {expected.shape}")
+            error = np.max(np.abs(got - expected)) / np.max(np.abs(expected))
+            if not error <= TOLERANCE:
+                sys.exit(f"bench: {who}: result {number} errs by {error:.2g} of its largest element")
+
+
+def compare(name: str, torch: str | None, rounds: int, roofline: Roofline, saved: Path) -> Row:
     workload = SUITE[name]
-    inputs = workload.inputs(Sampler())
-    input_paths = [folder / f"{name}-input{i}.npy" for i in range(len(inputs))]
-    output_paths = [folder / f"{name}-output{i}.npy" for i in range(1 + len(workload.wrt))]
-    for path, array in zip(input_paths, inputs, strict=True):
-        np.save(path, array)
+    results, elements = reference(name)
+    # torch.compile unrolls a loop, and takes minutes over it.
+    torches = ["PyTorch"] + ["torch.compile"] * (not workload.has_loop) if torch else []
+    turns: list[tuple[str, dict[str, str]]] = [("Cotan", {})]
+    turns += [(peer, settings) for peer in ["JAX", *torches] for settings in ({}, WARM_ALLOCATOR)]
 
-    program = HERE / "programs" / f"{name}.mlir"
-    cotan = [str(tensor_run), str(program), "--entry", "loss"]
-    cotan += ["--grad", ",".join(map(str, workload.wrt)), *flags("--input", input_paths)]
-    peer = [sys.executable, str(HERE / "peer.py"), name, *flags("--input", input_paths)]
-    execute(cotan + flags("--output", output_paths), {})
-    check(name, inputs, output_paths)
+    def take(system: str, settings: dict[str, str], checks: bool) -> Timing:
+        python = torch if torch and system in torches else sys.executable
+        timing = execute([python, WORKER, system, name, *["--save", str(saved)] * checks], settings)
+        if checks:
+            check(f"{name} on {system}", saved, results)
+        return Timing(*timing)
 
-    turns = [([*cotan, "--bench"], {}), (peer, {}), (peer, WARM_ALLOCATOR)]
-    timings = [[measure(*turn) for turn in turns] for _ in range(rounds)]
+    timings = [[take(*turn, checks=not number) for turn in turns] for number in range(rounds)]
     ours, *theirs = (median(list(column)) for column in zip(*timings, strict=True))
-    size = sum(path.stat().st_size for path in input_paths + output_paths)
-    least_ms = roofline.least_ms(workload.flops, size)
-    return Row(name, ours, min(theirs, key=lambda timing: timing.run_ms), least_ms)
+    best = min(theirs, key=lambda timing: timing.run_ms)
+    least_ms = roofline.least_ms(workload.flops, elements * np.dtype(workload.dtype).itemsize)
+    return Row(name, ours, best, turns[1 + theirs.index(best)][0], least_ms)
 
 
 def print_heading(roofline: Roofline) -> None:
@@ -117,7 +92,8 @@ def print_heading(roofline: Roofline) -> None:
         f"JAX {jax.__version__}; {len(os.sched_getaffinity(0))} cores, "
         f"{roofline.flops_per_ms / 1e6:.0f} GFLOP/s, {roofline.bytes_per_ms / 1e6:.0f} GB/s\n"
         "                     warm call, ms            first call, ms         peak MiB   share of\n"
-        "                   Cotan       JAX    ratio     Cotan    JAX     Cotan    JAX   roofline",
+        "                   Cotan      peer    ratio     Cotan   peer     Cotan   peer   roofline"
+        "  best peer",
         flush=True,
     )
 
@@ -127,7 +103,7 @@ def print_row(row: Row) -> None:
         f"{row.name:14}{row.cotan.run_ms:10.3f}{row.peer.run_ms:10.3f}{row.ratio:8.2f}x"
         f"{row.cotan.first_call_ms:10.0f}{row.peer.first_call_ms:7.0f}"
         f"{row.cotan.peak_mib:10.0f}{row.peer.peak_mib:7.0f}"
-        f"{row.least_ms / row.cotan.run_ms:11.0%}",
+        f"{row.least_ms / row.cotan.run_ms:11.0%}  {row.peer_name}",
         flush=True,
     )
 
@@ -136,21 +112,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(SUITE)}")
     parser.add_argument("--rounds", type=int, default=3, help="turns for each system (default: 3)")
-    parser.add_argument("--tensor-run", type=Path, default=HERE.parents[1] / "build/bin/tensor-run")
+    parser.add_argument("--torch", metavar="PYTHON", help="a Python with PyTorch, to time it too")
     request = parser.parse_args()
     if unknown := [name for name in request.names if name not in SUITE]:
         parser.error(f"there is no program '{unknown[0]}'; there are {', '.join(SUITE)}")
     if request.rounds < 1:
         parser.error("--rounds must be at least 1")
-    if not request.tensor_run.is_file():
-        parser.error(f"{request.tensor_run} is missing; `make` builds it")
 
     roofline = measure_roofline()
     print_heading(roofline)
     ratios = []
     for name in request.names or SUITE:
         with tempfile.TemporaryDirectory() as folder:
-            row = compare(name, request.tensor_run, request.rounds, roofline, Path(folder))
+            row = compare(name, request.torch, request.rounds, roofline, Path(folder, "x.npz"))
         print_row(row)
         ratios.append(row.ratio)
     if len(ratios) > 2:

@@ -9,8 +9,5 @@ static bool run(const void *pass, MlirOperation module, const char *options) {
 int main(int argc, char **argv) {
   for (const ct_pass *const *pass = pipeline_passes; *pass; pass++)
     bridge_register_pass((bridge_pass){(*pass)->name, (*pass)->summary, *pass, run});
-  MlirDialectRegistry registry = pipeline_dialects();
-  int status = bridge_opt_main(argc, argv, "Cotan's pass driver\n", registry);
-  mlirDialectRegistryDestroy(registry);
-  return status;
+  return bridge_opt_main(argc, argv, "Cotan's pass driver\n", pipeline_dialects());
 }

@@ -26,8 +26,8 @@ void ct_recover(ct_builder *builder);
 // Frees a builder without adding its function.
 void ct_discard(ct_builder *builder);
 
-// Copies a function of any context into `module`, with those that it calls. A name that the module
-// already has takes a suffix.
+// Copies a function of any context into `module`, with those that it calls. Their names take a
+// suffix, which keeps them apart from the module's own.
 ct_function *ct_import(ct_module *module, ct_function *function);
 // The module's public functions, for index 0 and up. Null, with no error, past the last.
 const char *ct_public_name(ct_module *module, int index);

@@ -1,0 +1,44 @@
+"""The benchmark programs, at small and odd sizes: one source, on Cotan and on JAX."""
+
+import jax
+import jax.numpy as jnp
+import numpy
+import pytest
+import workloads
+from checks import assert_close
+
+import cotan as ct
+import cotan.numpy as np
+
+SMALL = {
+    "mlp": workloads.mlp(9, 21, 17, 5),
+    "norm_gelu": workloads.norm_gelu(37, 19),
+    "cross_entropy": workloads.cross_entropy(13, 70),
+    "attention": workloads.attention(2, 3, 11, 5),
+    "gpt_block": workloads.gpt_block(2, 7, 6, 2),
+    "lstm": workloads.lstm(5, 3, 7),
+    "ode": workloads.ode(10, 7),
+    "heat": workloads.heat(6, 19),
+    "pair_forces": workloads.pair_forces(41),
+    "gmm": workloads.gmm(11, 3, 5),
+    "logistic": workloads.logistic(33, 7),
+    "hvp": workloads.hvp(5, 9),
+}
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_agrees_with_jax(name: str) -> None:
+    workload = SMALL[name]
+    with jax.enable_x64():
+        function, arguments = workload.build(jax, jnp, workloads.Sampler(workload.dtype))
+        expected = jax.jit(function)(*arguments)
+    function, arguments = workload.build(ct, np, workloads.Sampler(workload.dtype))
+    assert_close(ct.jit(function)(*arguments), expected)
+    assert_close(function(*arguments), expected)
+
+
+def test_arrays_pass_between_jax_and_cotan_without_a_copy() -> None:
+    theirs = jnp.arange(6.0).reshape(2, 3)
+    ours = np.asarray(theirs)
+    assert numpy.asarray(ours).ctypes.data == theirs.unsafe_buffer_pointer()
+    assert_close(jnp.from_dlpack(ours + 1), theirs + 1)
