@@ -51,8 +51,10 @@ ct_value fold(const ct_node *op) {
   ct_value simpler = evaluate(op);
   if (simpler || !(op->builder->mode.simplifies || result->is_extent))
     return simpler;
-  if (ct_is_elementwise(op->op) && !op->op->effects)
+  if (ct_is_elementwise(op->op) && !op->op->effects) {
     simpler = sink_below_broadcasts(op);
+    simpler = simpler ? simpler : ct_evaluate_elements(op);
+  }
   if (!simpler && op->op->simplify)
     simpler = op->op->simplify(op);
   // A rule may answer with a scalar.

@@ -261,8 +261,14 @@ ct_axes ct_repeated_axes(ct_value x);
 // `x` before any such broadcast.
 ct_value ct_unrepeated(ct_value x);
 ct_ints ct_transposed_axes(const ct_node *transpose);
+// Where an operand of a concat, or the first of a pad, starts in the result.
+ct_values ct_concat_starts(const ct_node *concat, int operand);
+ct_values ct_pad_starts(const ct_node *pad);
+ct_axes ct_flipped_axes(const ct_node *flip);
 // The labels of a dot's operand. Those of its result are 0, 1, and so on.
 ct_ints ct_dot_labels(const ct_node *dot, int operand);
+// An elementwise op's result on small constant tensors, or null.
+ct_value ct_evaluate_elements(const ct_node *op);
 // Whether `x` is a scalar constant.
 bool ct_known(ct_value x, ct_number *number);
 // Whether it is this constant. Zeros of either sign differ.

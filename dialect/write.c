@@ -10,6 +10,8 @@ typedef struct {
 
 typedef LIST(ir_value) operand_list;
 
+_Static_assert((int)CT_MAX_ATTRIBUTES <= (int)IR_SPEC_ATTRS, "a spec holds any op's attributes");
+
 static void write_node(writer *w, ir_builder *at, const ct_node *node);
 
 static ir_value written(writer *w, ct_value x) {

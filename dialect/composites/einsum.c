@@ -169,29 +169,21 @@ static bool drop_axes(factor *f, ct_axes axes, ct_value value) {
   return value;
 }
 
-// An axis that repeats an earlier label is read at that one's position.
 static bool take_diagonals(const expansion *e, factor *f) {
   ct_value x = f->value;
-  ct_axes repeats = 0;
-  for (int axis = 0; axis < f->rank; axis++)
-    repeats |= axis_of(f, f->labels[axis]) < axis ? ct_axis(axis) : 0;
-  if (!repeats)
-    return true;
-  ct_values shape = ct_without_axes(e->b, x->shape, repeats), operands = CT_VALUES(x);
-  for (int axis = 0; axis < f->rank; axis++) {
-    if (!ct_has_axis(repeats, axis))
+  for (int axis = 1; axis < f->rank; axis++) {
+    int64_t label = f->labels[axis];
+    int first = axis_of(f, label);
+    if (first == axis)
       continue;
-    int first = axis_of(f, f->labels[axis]);
-    ct_value extent = ct_extent(x, first);
-    ct_unify(extent, ct_extent(x, axis), mismatch(e, f->labels[axis]),
-             CT_VALUES(extent, x, ct_extent(x, axis), x));
-    ct_axes others = ct_axes_within(~ct_axis(first), ~repeats) & ct_first_axes(shape.count);
-    operands =
-        ct_join(e->b, operands, CT_VALUES(ct_broadcast(ct_iota(extent, CT_I64), shape, others)));
+    ct_value rows = ct_extent(f->value, first), columns = ct_extent(f->value, axis);
+    ct_unify(rows, columns, mismatch(e, label), CT_VALUES(rows, x, columns, x));
+    if (!drop_axes(f, ct_axis(first) | ct_axis(axis), ct_diagonal(f->value, 0, first, axis)))
+      return false;
+    f->labels[f->rank++] = label;
+    axis = 0;
   }
-  return drop_axes(
-      f, repeats,
-      CT_APPLY(gather, operands, {.axes = repeats}, {.ints = ct_range(e->b, shape.count)}));
+  return true;
 }
 
 // Gives each label its extent. One of 1 yields to any other.

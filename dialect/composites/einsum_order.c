@@ -38,7 +38,7 @@ static void add_merge(planner *p, int first, int second) {
   *p->next++ = (merge){first, second, p->n.factors[first]};
 }
 
-// Merges the pair that frees the most memory. An outer product is the last resort.
+// Merges the pair that takes the least work. An outer product is the last resort.
 static void merge_greedily(planner *p) {
   const network *n = &p->n;
   merge best = {-1};
@@ -49,11 +49,10 @@ static void merge_greedily(planner *p) {
       bool meets = n->factors[i] & n->factors[j];
       if (!(p->live & bit(j)) || meets < best_meets)
         continue;
-      double growth = size_of(n, kept_by(p, bit(i) | bit(j))) - size_of(n, n->factors[i]) -
-                      size_of(n, n->factors[j]);
-      if (best.first < 0 || meets > best_meets || growth < least) {
+      double work = size_of(n, n->factors[i] | n->factors[j]);
+      if (best.first < 0 || meets > best_meets || work < least) {
         best = (merge){i, j};
-        least = growth;
+        least = work;
         best_meets = meets;
       }
     }

@@ -85,7 +85,8 @@ static window moving_part(ct_builder *b, window w) {
 
 // The windows of x, which has the operand's shape, and the axes that run within them.
 static ct_value pool_windows(const ct_node *op, ct_value x, ct_value fill, ct_axes *offsets) {
-  window w = {ct_first_axes(ct_rank(ct_operand(op, 0))), op->attributes[SIZES].extents};
+  ct_value room[CT_MAX_RANK];
+  window w = {ct_first_axes(ct_rank(x)), ct_sizes(op->builder, op->attributes[SIZES].ints, room)};
   if (w.sizes.count != ct_axis_count(w.axes)) {
     ct_fail(op->builder, "'sizes' needs an item for each axis of %s", ct_type_text(x));
     return NULL;
@@ -122,17 +123,19 @@ static ct_value sum_pool(const ct_node *op) {
 
 static ct_value avg_pool(const ct_node *op) {
   ct_value x = ct_operand(op, 0), sums = window_sums(op, x);
-  ct_values sizes = op->attributes[SIZES].extents;
-  return ct_div(sums, op->attributes[EXCLUDE_PADDING].integer
-                          ? window_sums(op, ct_full_like(x, 1))
-                          : ct_count(op->builder, sizes, ct_first_axes(sizes.count)));
+  if (!sums || op->attributes[EXCLUDE_PADDING].integer)
+    return ct_div(sums, window_sums(op, ct_full_like(x, 1)));
+  double count = 1;
+  for (int axis = 0; axis < ct_rank(x); axis++)
+    count *= (double)op->attributes[SIZES].ints.items[axis];
+  return ct_div(sums, ct_scalar_like(x, count));
 }
 
 const ct_op ct_op_max_pool = {
     .name = "max_pool",
     .summary = "The largest element of each window. Ties share the derivative.",
     .operands = "t",
-    .attributes = {SLIDING_ATTRIBUTES, {"sizes", ATTRIBUTE_EXTENTS}},
+    .attributes = {SLIDING_ATTRIBUTES, {"sizes", ATTRIBUTE_INTEGERS}},
     .expand = extreme_pool,
 };
 
@@ -140,7 +143,7 @@ const ct_op ct_op_min_pool = {
     .name = "min_pool",
     .summary = "The smallest element of each window. Ties share the derivative.",
     .operands = "t",
-    .attributes = {SLIDING_ATTRIBUTES, {"sizes", ATTRIBUTE_EXTENTS}},
+    .attributes = {SLIDING_ATTRIBUTES, {"sizes", ATTRIBUTE_INTEGERS}},
     .expand = extreme_pool,
 };
 
@@ -148,7 +151,7 @@ const ct_op ct_op_sum_pool = {
     .name = "sum_pool",
     .summary = "The sum of each window, in x's dtype.",
     .operands = "t",
-    .attributes = {SLIDING_ATTRIBUTES, {"sizes", ATTRIBUTE_EXTENTS}},
+    .attributes = {SLIDING_ATTRIBUTES, {"sizes", ATTRIBUTE_INTEGERS}},
     .expand = sum_pool,
 };
 
@@ -158,16 +161,14 @@ const ct_op ct_op_avg_pool = {
     .operands = "t",
     .dtypes = CT_FLOATS,
     .attributes = {SLIDING_ATTRIBUTES,
-                   {"sizes", ATTRIBUTE_EXTENTS},
+                   {"sizes", ATTRIBUTE_INTEGERS},
                    {"exclude_padding", ATTRIBUTE_FLAG, .optional = true}},
     .expand = avg_pool,
 };
 
 static ct_value pool(const ct_op *op, ct_value x, ct_ints sizes, ct_sliding sliding, bool flag) {
-  ct_value room[CT_MAX_RANK];
-  ct_setting settings[CT_MAX_ATTRIBUTES] = {SLIDING_SETTINGS(sliding),
-                                            {.extents = ct_sizes(ct_builder_of(x), sizes, room)},
-                                            {.integer = flag}};
+  ct_setting settings[CT_MAX_ATTRIBUTES] = {
+      SLIDING_SETTINGS(sliding), {.ints = sizes}, {.integer = flag}};
   return ct_at(ct_apply(&(ct_node){.op = op, .operands = CT_VALUES(x), .attributes = settings}), 0);
 }
 

@@ -10,6 +10,13 @@ static ct_number evaluate(const ct_node *op, const ct_number *x) {
                      x[0].integer < 0 ? (int64_t)-(uint64_t)x[0].integer : x[0].integer};
 }
 
+static ct_value simplify(const ct_node *op) {
+  ct_value x = ct_operand(op, 0);
+  if (ct_defined_by(x, op->op) || ct_is_unsigned(op->dtype))
+    return x;
+  return ct_defined_by(x, &ct_op_negate) ? ct_abs(ct_operand(x->node, 0)) : NULL;
+}
+
 static ct_value jvp(const ct_jvp_args *op) {
   return ct_mul(op->tangents[0], ct_sign(op->operands[0]));
 }
@@ -28,6 +35,7 @@ const ct_op ct_op_abs = {
     .operands = "t",
     .shape = ct_shape_elementwise,
     .evaluate = evaluate,
+    .simplify = simplify,
     .jvp = jvp,
     .emit = emit,
 };

@@ -44,8 +44,17 @@ static ct_number evaluate(const ct_node *op, const ct_number *x) {
                          : (ct_number){.integer = saturated(x->real, to)};
 }
 
+// Whether a wider dtype of the same kind holds every value of a narrower one.
+static bool widens(ct_dtype from, ct_dtype to) {
+  return dtype_bits(from) < dtype_bits(to) && ct_is_float(from) == ct_is_float(to) &&
+         (ct_is_signed(to) || !ct_is_signed(from));
+}
+
 static ct_value simplify(const ct_node *op) {
   ct_value x = ct_operand(op, 0);
+  const ct_node *inner = ct_defined_by(x, op->op);
+  if (inner && widens(ct_operand(inner, 0)->dtype, x->dtype) && target(op) != x->dtype)
+    return ct_at(ct_reapply(op, inner->operands), 0);
   return x->dtype == target(op) && x->weak == op->weak ? x : NULL;
 }
 

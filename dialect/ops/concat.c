@@ -32,15 +32,41 @@ static bool shape(ct_node *op) {
   return ct_result(op, op->dtype, ct_with_item(first->shape, joined, offsets[op->operands.count]));
 }
 
-static ct_value simplify(const ct_node *op) {
-  return op->operands.count == 1 ? ct_operand(op, 0) : NULL;
+ct_values ct_concat_starts(const ct_node *concat, int operand) {
+  int rank = ct_rank(ct_operand(concat, operand));
+  ct_value *starts = ct_new_values(concat->builder, rank);
+  for (int axis = 0; axis < rank; axis++)
+    starts[axis] = concat->notes[axis == concat->attributes[AXIS].integer ? operand : 0];
+  return (ct_values){rank, starts};
 }
 
-static ct_value transpose(const ct_node *op, int operand, ct_value cotangent) {
-  ct_value part = ct_operand(op, operand), starts[CT_MAX_RANK];
-  for (int axis = 0; axis < ct_rank(part); axis++)
-    starts[axis] = axis == op->attributes[AXIS].integer ? op->notes[operand] : op->notes[0];
-  return ct_window_at(cotangent, (ct_values){ct_rank(part), starts}, part->shape);
+// The place of an operand, in any tensor of the result's shape.
+static ct_value part_of(const ct_node *op, int operand, ct_value whole) {
+  return ct_window_at(whole, ct_concat_starts(op, operand), ct_operand(op, operand)->shape);
+}
+
+// The tensor that was split into these operands, or null.
+static ct_value rejoined(const ct_node *op) {
+  const ct_node *slice = ct_defined_by(ct_operand(op, 0), &ct_op_slice);
+  ct_value whole = slice ? ct_operand(slice, 0) : NULL;
+  if (!whole || !ct_same_shape(whole->shape, op->results.items[0]->shape))
+    return NULL;
+  for (int i = 0; i < op->operands.count; i++)
+    if (part_of(op, i, whole) != ct_operand(op, i))
+      return NULL;
+  return whole;
+}
+
+static ct_value simplify(const ct_node *op) {
+  int64_t axis = op->attributes[AXIS].integer;
+  ct_value *parts = ct_new_values(op->builder, op->operands.count);
+  int count = 0;
+  for (int i = 0; i < op->operands.count; i++)
+    if (ct_static(ct_extent(ct_operand(op, i), axis)) != 0)
+      parts[count++] = ct_operand(op, i);
+  if (count <= 1)
+    return count ? parts[0] : ct_operand(op, 0);
+  return count < op->operands.count ? ct_concat((ct_values){count, parts}, axis) : rejoined(op);
 }
 
 static ir_value lower(ct_lowering *l, const ct_node *op) {
@@ -64,7 +90,7 @@ const ct_op ct_op_concat = {
     .simplify = simplify,
     .linear = true,
     .view = true,
-    .transpose = transpose,
+    .transpose = part_of,
     .lower = lower,
 };
 

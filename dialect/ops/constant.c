@@ -4,6 +4,8 @@
 #include "dialect/read_attributes.h"
 #include "dialect/types.h"
 
+#include <string.h>
+
 enum { SHAPE, DTYPE, VALUE };
 
 static bool shape_constant(ct_node *op) {
@@ -138,4 +140,66 @@ static bool build_constant(arena *a, void *data) {
 ct_value ct_constant(ct_builder *builder, ct_type type, const void *elements) {
   host_constant c = {builder, &type, elements};
   return graph_run(builder, build_constant, &c) ? c.result : NULL;
+}
+
+// Folding more would trade the compiler's time for little of the kernel's.
+enum { MOST_FOLDED_ELEMENTS = 1024 };
+
+// Element i of a tensor of this shape, which is a constant or a broadcast of one.
+static ct_number element_of(ct_value x, ct_values shape, int64_t i) {
+  const ct_setting *value = &ct_unrepeated(x)->node->attributes[VALUE];
+  if (IR_NULL(value->elements))
+    return value->number;
+  int64_t place = 0, stride = 1;
+  for (int axis = shape.count - 1; axis >= 0; axis--) {
+    int64_t extent = ct_static(shape.items[axis]);
+    if (!ct_has_axis(ct_repeated_axes(x), axis)) {
+      place += i % extent * stride;
+      stride *= extent;
+    }
+    i /= extent;
+  }
+  if (x->dtype == CT_BOOL)
+    return (ct_number){.integer = mlirDenseElementsAttrGetBoolValue(value->elements, place)};
+  const char *data = mlirDenseElementsAttrGetRawData(value->elements);
+  size_t size = ct_dtype_size(x->dtype);
+  uint64_t bits = 0; // every target is little-endian
+  memcpy(&bits, data + (size_t)place * size, size);
+  return ct_is_float(x->dtype) ? (ct_number){.real = dtype_decode(x->dtype, bits)}
+                               : (ct_number){.integer = dtype_wrap(x->dtype, (int64_t)bits)};
+}
+
+// How many elements the result has, or 0 if they cannot be folded.
+static int64_t foldable_count(const ct_node *op) {
+  ct_value result = op->results.items[0];
+  if (!op->op->evaluate || !ct_rank(result) || result->weak)
+    return 0;
+  for (int i = 0; i < op->operands.count; i++)
+    if (!ct_defined_by(ct_unrepeated(ct_operand(op, i)), &ct_op_constant))
+      return 0;
+  int64_t count = 1;
+  for (int axis = 0; axis < ct_rank(result); axis++) {
+    int64_t extent = ct_static(ct_extent(result, axis));
+    count = extent > 0 && count * extent <= MOST_FOLDED_ELEMENTS ? count * extent : 0;
+  }
+  return count;
+}
+
+ct_value ct_evaluate_elements(const ct_node *op) {
+  int64_t count = foldable_count(op);
+  if (!count)
+    return NULL;
+  ct_value result = op->results.items[0];
+  size_t size = ct_dtype_size(result->dtype);
+  char *data = arena_alloc(op->builder->arena, (size_t)count, size);
+  ct_number *x = NEW(op->builder->arena, ct_number, op->operands.count);
+  for (int64_t i = 0; i < count; i++) {
+    for (int operand = 0; operand < op->operands.count; operand++)
+      x[operand] = element_of(ct_operand(op, operand), result->shape, i);
+    ct_number y = op->op->evaluate(op, x);
+    uint64_t bits =
+        ct_is_float(result->dtype) ? dtype_encode(result->dtype, y.real) : (uint64_t)y.integer;
+    memcpy(data + (size_t)i * size, &bits, size);
+  }
+  return ct_constant(op->builder, ct_type_of(result), data);
 }

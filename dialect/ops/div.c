@@ -12,6 +12,17 @@ static ct_value simplify(const ct_node *op) {
   return ct_is_number(ct_operand(op, 1), 1) ? ct_operand(op, 0) : NULL;
 }
 
+// A power of two has an exact reciprocal, if that is in range.
+static ct_value simplify_div(const ct_node *op) {
+  ct_number y;
+  int exponent;
+  if (!ct_known(ct_operand(op, 1), &y) || fabs(frexp(y.real, &exponent)) != 0.5)
+    return NULL;
+  double reciprocal = 1 / y.real;
+  bool fits = isfinite(reciprocal) && dtype_round(op->dtype, reciprocal) == reciprocal;
+  return fits ? ct_mul(ct_operand(op, 0), ct_reciprocal(ct_operand(op, 1))) : NULL;
+}
+
 // (dx - z dy) / y, so that the adjoint divides once for both operands.
 static ct_value jvp_div(const ct_jvp_args *op) {
   ct_value through_divisor = ct_negate(ct_mul(op->tangents[1], op->result));
@@ -48,7 +59,7 @@ const ct_op ct_op_div = {
     .dtypes = CT_FLOATS,
     .shape = ct_shape_elementwise,
     .evaluate = evaluate_div,
-    .simplify = simplify,
+    .simplify = simplify_div,
     .jvp = jvp_div,
     .transpose = transpose_div,
     .scalar = "arith.divf",

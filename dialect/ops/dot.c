@@ -77,8 +77,42 @@ static ct_value with_operand(const ct_node *op, int operand, ct_value x, ct_ints
              : ct_dot(ct_operand(op, LHS), x, labels_of(op, LHS), labels, labels_of(op, RESULT));
 }
 
+// Where an operand repeats along an axis of the result, it can do without that axis; and unless the
+// other has it, the result repeats too.
+static ct_value dot_before_broadcast(const ct_node *op, int operand) {
+  ct_value x = ct_operand(op, operand), other = ct_operand(op, 1 - operand);
+  ct_values shape = op->results.items[0]->shape;
+  ct_ints own = labels_of(op, operand), others = labels_of(op, 1 - operand);
+  ct_axes dropped = 0, repeats = 0;
+  int64_t kept[CT_MAX_RANK], result[CT_MAX_RANK];
+  int count = 0, rank = 0;
+  for (int axis = 0; axis < own.count; axis++) {
+    int64_t label = own.items[axis];
+    if (label >= shape.count || !ct_has_axis(ct_repeated_axes(x), axis)) {
+      kept[count++] = label;
+      continue;
+    }
+    dropped |= ct_axis(axis);
+    repeats |= place_of(others, label) < 0 ? ct_axis(label) : 0;
+  }
+  if (!dropped)
+    return NULL;
+  for (int label = 0; label < shape.count; label++)
+    if (!ct_has_axis(repeats, label))
+      result[rank++] = label;
+  x = ct_broadcast(ct_unrepeated(x), ct_without_axes(op->builder, x->shape, dropped),
+                   ct_axes_within(ct_repeated_axes(x), ~dropped));
+  ct_ints labels = {count, kept}, narrow = {rank, result};
+  return ct_broadcast(operand == LHS ? ct_dot(x, other, labels, others, narrow)
+                                     : ct_dot(other, x, others, labels, narrow),
+                      shape, repeats);
+}
+
 static ct_value simplify(const ct_node *op) {
   for (int operand = LHS; operand <= RHS; operand++) {
+    ct_value narrower = dot_before_broadcast(op, operand);
+    if (narrower)
+      return narrower;
     const ct_node *transpose = ct_defined_by(ct_operand(op, operand), &ct_op_transpose);
     if (!transpose)
       continue;

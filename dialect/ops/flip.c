@@ -38,3 +38,7 @@ const ct_op ct_op_flip = {
 ct_value ct_flip(ct_value x, ct_ints axes) {
   return CT_APPLY(flip, CT_VALUES(x), {.ints = axes});
 }
+
+ct_axes ct_flipped_axes(const ct_node *flip) {
+  return flip->attributes[AXES].axes;
+}

@@ -13,6 +13,8 @@ static ct_value simplify(const ct_node *op) {
     ct_number number;
     if (ct_is_number(y, 1))
       return x;
+    if (!ct_is_float(op->dtype) && ct_is_number(y, 0))
+      return y;
     // A sign moves into a constant, or outward, where a sum may absorb it.
     if (negate && ct_known(y, &number))
       return ct_mul(ct_operand(negate, 0), ct_negate(y));

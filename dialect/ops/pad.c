@@ -25,7 +25,20 @@ static bool shape(ct_node *op) {
 
 static ct_value simplify(const ct_node *op) {
   ct_value x = ct_operand(op, 0);
-  return ct_same_shape(x->shape, op->results.items[0]->shape) ? x : NULL;
+  const ct_node *inner = ct_defined_by(x, op->op);
+  if (ct_same_shape(x->shape, op->results.items[0]->shape))
+    return x;
+  if (!inner || ct_operand(inner, 1) != ct_operand(op, 1))
+    return NULL;
+  ct_value widths[2][CT_MAX_RANK];
+  for (int side = BEFORE; side <= AFTER; side++)
+    for (int axis = 0; axis < ct_rank(x); axis++)
+      widths[side][axis] = ct_add(inner->attributes[side].extents.items[axis],
+                                  op->attributes[side].extents.items[axis]);
+  ct_value merged = CT_APPLY(pad, inner->operands, {.extents = {ct_rank(x), widths[BEFORE]}},
+                             {.extents = {ct_rank(x), widths[AFTER]}});
+  // A dynamic extent that is summed in another order is another value.
+  return merged && ct_same_shape(merged->shape, op->results.items[0]->shape) ? merged : NULL;
 }
 
 static ct_value transpose(const ct_node *op, int operand, ct_value cotangent) {
@@ -67,4 +80,8 @@ ct_value ct_pad(ct_value x, ct_value fill, ct_ints before, ct_ints after) {
   ct_value low[CT_MAX_RANK], high[CT_MAX_RANK];
   return CT_APPLY(pad, CT_VALUES(x, fill), {.extents = ct_sizes(b, before, low)},
                   {.extents = ct_sizes(b, after, high)});
+}
+
+ct_values ct_pad_starts(const ct_node *pad) {
+  return pad->attributes[BEFORE].extents;
 }

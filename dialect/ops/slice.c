@@ -3,6 +3,9 @@
 
 enum { STARTS, STEPS, SHAPE };
 
+// So that slicing each part out of a long concat stays linear in their number.
+enum { MAX_PARTS_SEARCHED = 16 };
+
 // Larger steps could overflow a position.
 static const int64_t max_step = INT64_C(1) << 31;
 
@@ -83,14 +86,81 @@ static ct_value merge_slices(const ct_node *outer, const ct_node *inner) {
                   {.ints = {rank, steps}}, outer->attributes[SHAPE]);
 }
 
+static ct_value merge_flip(const ct_node *op, const ct_node *flip) {
+  ct_value x = ct_operand(flip, 0), starts[CT_MAX_RANK];
+  int64_t steps[CT_MAX_RANK];
+  for (int axis = 0; axis < ct_rank(x); axis++) {
+    starts[axis] = op->attributes[STARTS].extents.items[axis];
+    steps[axis] = op->attributes[STEPS].ints.items[axis];
+    if (!ct_has_axis(ct_flipped_axes(flip), axis))
+      continue;
+    starts[axis] = ct_sub(ct_sub(ct_extent(x, axis), ct_size(op->builder, 1)), starts[axis]);
+    steps[axis] = -steps[axis];
+  }
+  return CT_APPLY(slice, CT_VALUES(x), {.extents = {ct_rank(x), starts}},
+                  {.ints = {ct_rank(x), steps}}, op->attributes[SHAPE]);
+}
+
+static ct_value slice_before_broadcast(const ct_node *op) {
+  ct_builder *b = op->builder;
+  ct_value x = ct_operand(op, 0);
+  ct_axes repeated = ct_repeated_axes(x);
+  ct_values sizes = op->attributes[SHAPE].extents;
+  int64_t steps[CT_MAX_RANK];
+  int rank = 0;
+  for (int axis = 0; axis < ct_rank(x); axis++)
+    if (!ct_has_axis(repeated, axis))
+      steps[rank++] = op->attributes[STEPS].ints.items[axis];
+  ct_value part =
+      CT_APPLY(slice, CT_VALUES(ct_unrepeated(x)),
+               {.extents = ct_without_axes(b, op->attributes[STARTS].extents, repeated)},
+               {.ints = {rank, steps}}, {.extents = ct_without_axes(b, sizes, repeated)});
+  return ct_broadcast(part, sizes, repeated);
+}
+
+// The same slice of `part`, which lies at `origin` in the operand; null unless it surely holds it.
+static ct_value slice_within(const ct_node *op, ct_value part, ct_values origin) {
+  ct_value starts[CT_MAX_RANK];
+  for (int axis = 0; axis < ct_rank(part); axis++) {
+    starts[axis] = ct_sub(op->attributes[STARTS].extents.items[axis], origin.items[axis]);
+    if (!starts[axis])
+      return NULL;
+    if (ct_same_extent(ct_extent(part, axis), ct_extent(ct_operand(op, 0), axis)))
+      continue;
+    int64_t first = ct_static(starts[axis]), extent = ct_static(ct_extent(part, axis));
+    int64_t step = op->attributes[STEPS].ints.items[axis];
+    int64_t size = ct_static(op->attributes[SHAPE].extents.items[axis]);
+    if (first < 0 || first >= extent || size < 1 ||
+        size - 1 > (step > 0 ? (extent - 1 - first) / step : first / -step))
+      return NULL;
+  }
+  return CT_APPLY(slice, CT_VALUES(part), {.extents = {ct_rank(part), starts}},
+                  op->attributes[STEPS], op->attributes[SHAPE]);
+}
+
+static ct_value slice_of_one_part(const ct_node *op, const ct_node *concat) {
+  ct_value found = NULL;
+  for (int i = 0; !found && i < concat->operands.count && i < MAX_PARTS_SEARCHED; i++)
+    found = slice_within(op, ct_operand(concat, i), ct_concat_starts(concat, i));
+  return found;
+}
+
 static ct_value simplify_slice(const ct_node *op) {
   ct_value x = ct_operand(op, 0);
-  const ct_node *inner = ct_defined_by(x, &ct_op_slice);
   if (is_whole(op, op->attributes[SHAPE].extents))
     return x;
   if (!ct_rank(ct_unrepeated(x)))
     return ct_unrepeated(x);
-  return inner ? merge_slices(op, inner) : NULL;
+  const ct_op *source = x->node ? x->node->op : NULL;
+  if (source == &ct_op_broadcast)
+    return slice_before_broadcast(op);
+  if (source == &ct_op_flip)
+    return merge_flip(op, x->node);
+  if (source == &ct_op_pad)
+    return slice_within(op, ct_operand(x->node, 0), ct_pad_starts(x->node));
+  if (source == &ct_op_concat)
+    return slice_of_one_part(op, x->node);
+  return source == &ct_op_slice ? merge_slices(op, x->node) : NULL;
 }
 
 static ct_value transpose_slice(const ct_node *op, ct_value cotangent, ct_value sum) {

@@ -22,6 +22,21 @@ static bool shape(ct_node *op) {
   return ct_result(op, op->dtype, (ct_values){rank, extents});
 }
 
+static ct_value transpose_before_broadcast(const ct_node *op) {
+  ct_value x = ct_operand(op, 0);
+  ct_ints axes = op->attributes[AXES].ints;
+  ct_axes repeated = ct_repeated_axes(x), moved = 0;
+  int64_t kept[CT_MAX_RANK];
+  int rank = 0;
+  for (int i = 0; i < axes.count; i++)
+    if (ct_has_axis(repeated, (int)axes.items[i]))
+      moved |= ct_axis(i);
+    else
+      kept[rank++] = ct_axis_count(ct_first_axes((int)axes.items[i]) & ~repeated);
+  return ct_broadcast(ct_transpose(ct_unrepeated(x), (ct_ints){rank, kept}),
+                      op->results.items[0]->shape, moved);
+}
+
 static ct_value simplify(const ct_node *op) {
   ct_value x = ct_operand(op, 0);
   ct_ints axes = op->attributes[AXES].ints;
@@ -32,8 +47,8 @@ static ct_value simplify(const ct_node *op) {
     moves |= axes.items[i] != i;
     merged[i] = inner ? ct_transposed_axes(inner).items[axes.items[i]] : 0;
   }
-  if (!moves || !ct_rank(ct_unrepeated(x)))
-    return moves ? ct_unrepeated(x) : x;
+  if (!moves || ct_unrepeated(x) != x)
+    return moves ? transpose_before_broadcast(op) : x;
   return inner ? ct_transpose(ct_operand(inner, 0), (ct_ints){axes.count, merged}) : NULL;
 }
 

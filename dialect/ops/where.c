@@ -13,6 +13,11 @@ static ct_value simplify(const ct_node *op) {
     return number.integer ? x : y;
   if (negation)
     return ct_where(ct_operand(negation, 0), y, x);
+  for (int side = 1; side <= 2; side++) {
+    const ct_node *inner = ct_defined_by(ct_operand(op, side), op->op);
+    if (inner && ct_operand(inner, 0) == condition)
+      return ct_at(ct_reapply(op, ct_with_item(op->operands, side, ct_operand(inner, side))), 0);
+  }
   return x == y ? x : NULL;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
   ir_attr value; // a null one is left out
 } ir_named;
 
-enum { IR_SPEC_ATTRS = 6 };
+enum { IR_SPEC_ATTRS = 8 };
 
 typedef struct {
   const char *name;

@@ -22,6 +22,7 @@ const ct_pass ct_pass_expand = {
 
 ir_op write_pruned(ct_builder *b, ir_builder at, const char *name, ct_values results) {
   prune_loops(b->root, results);
+  absorb_transposes(b->root);
   return write_function(b, at, name, results);
 }
 

@@ -12,5 +12,7 @@ extern const ct_pass ct_pass_infer_shapes, ct_pass_expand, ct_pass_simplify;
 void prune_loops(ct_body *body, ct_values results);
 // write_function, after that.
 function_writer write_pruned;
+// Folds transposes into the dots before them, in a body whose nodes are listed.
+void absorb_transposes(ct_body *body);
 
 #endif

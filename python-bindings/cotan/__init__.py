@@ -7,7 +7,7 @@ loss = lambda w, x: np.sum(np.tanh(x @ w))
 value, gradient = ct.jit(ct.value_and_grad(loss))(w, x)
 """
 
-from cotan import config, errors, lax, numpy, random, scipy, stages, tree, tree_util
+from cotan import config, errors, lax, nn, numpy, random, scipy, stages, tree, tree_util
 from cotan._array import Array, ArrayLike
 from cotan._autodiff import grad, jvp, value_and_grad, vjp
 from cotan._core import VERSION as __version__
@@ -32,6 +32,7 @@ __all__ = [
     "jit",
     "jvp",
     "lax",
+    "nn",
     "numpy",
     "ops",
     "scipy",

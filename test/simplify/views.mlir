@@ -48,3 +48,48 @@ func.func @into_dot(%x: !m) -> tensor<4x4xf32> {
   %r = ct.matmul %x, %t : (!m, tensor<6x4xf32>) -> tensor<4x4xf32>
   return %r : tensor<4x4xf32>
 }
+
+// CHECK-LABEL: @split_and_joined
+// CHECK-NEXT: return %arg0
+func.func @split_and_joined(%x: !m, %none: tensor<4x0xf32>) -> !m {
+  %a = ct.slice %x {starts = [0, 0]} : (!m) -> tensor<4x2xf32>
+  %b = ct.slice %x {starts = [0, 2]} : (!m) -> tensor<4x4xf32>
+  %r = ct.concat %a, %none, %b {axis = 1}
+      : (tensor<4x2xf32>, tensor<4x0xf32>, tensor<4x4xf32>) -> !m
+  return %r : !m
+}
+
+// The second slice has elements of both parts.
+// CHECK-LABEL: @joined_and_split
+// CHECK-DAG: ct.slice %arg1 {starts = [0, 3], steps = [1, -1]}
+// CHECK-DAG: %[[BOTH:.*]] = ct.concat
+// CHECK-DAG: ct.slice %[[BOTH]]
+func.func @joined_and_split(%x: !m, %y: !m) -> (tensor<4x4xf32>, tensor<4x5xf32>) {
+  %both = ct.concat %x, %y {axis = 1} : (!m, !m) -> tensor<4x12xf32>
+  %a = ct.slice %both {starts = [0, 9], steps = [1, -1]} : (tensor<4x12xf32>) -> tensor<4x4xf32>
+  %b = ct.slice %both {starts = [0, 9], steps = [1, -1]} : (tensor<4x12xf32>) -> tensor<4x5xf32>
+  return %a, %b : tensor<4x4xf32>, tensor<4x5xf32>
+}
+
+// CHECK-LABEL: @pads
+// CHECK-NEXT: %[[P:.*]] = ct.pad %arg0, %arg1 {after = [0, 3], before = [2, 1]}
+// CHECK-NEXT: return %[[P]], %arg0
+func.func @pads(%x: !m, %fill: tensor<f32>) -> (tensor<6x10xf32>, !m) {
+  %a = ct.pad %x, %fill {before = [1, 0], after = [0, 1]} : (!m, tensor<f32>) -> tensor<5x7xf32>
+  %b = ct.pad %a, %fill {before = [1, 1], after = [0, 2]}
+      : (tensor<5x7xf32>, tensor<f32>) -> tensor<6x10xf32>
+  %inside = ct.slice %b {starts = [2, 1]} : (tensor<6x10xf32>) -> !m
+  return %b, %inside : tensor<6x10xf32>, !m
+}
+
+// CHECK-LABEL: @before_broadcasting
+// CHECK-NEXT: %[[PART:.*]] = ct.slice %arg0 {starts = [4], steps = [-2]}
+// CHECK-NEXT: ct.broadcast %[[PART]] {axes = [1]}
+// CHECK-NEXT: return
+func.func @before_broadcasting(%v: tensor<6xf32>) -> tensor<2x3xf32> {
+  %flipped = ct.flip %v : tensor<6xf32>
+  %wide = ct.broadcast_to %flipped : (tensor<6xf32>) -> !m
+  %t = ct.transpose %wide : (!m) -> tensor<6x4xf32>
+  %r = ct.slice %t {starts = [1, 0], steps = [2, 1]} : (tensor<6x4xf32>) -> tensor<2x3xf32>
+  return %r : tensor<2x3xf32>
+}

@@ -9,6 +9,38 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+// Activations
+
+ct_value ct_relu(ct_value x);
+// Unless `exact`, the usual approximation by tanh.
+ct_value ct_gelu(ct_value x, bool exact);
+ct_value ct_silu(ct_value x);
+ct_value ct_softmax(ct_value x, ct_ints axes);
+ct_value ct_log_softmax(ct_value x, ct_ints axes);
+// The loss of each row; the classes are the last axis. The labels are an integer for each row, and
+// one out of range fails the call; or floats in the logits' shape.
+ct_value ct_cross_entropy(ct_value logits, ct_value labels);
+
+// Layers
+
+// `affine` is empty, a scale, or a scale and a bias. They broadcast with x.
+ct_value ct_layer_norm(ct_value x, ct_values affine, ct_ints axes, double epsilon);
+ct_value ct_rms_norm(ct_value x, ct_values affine, ct_ints axes, double epsilon);
+ct_value ct_embedding(ct_value table, ct_value ids);
+// Zeroes each element with probability `rate`, and divides the others by 1 - rate.
+ct_value ct_dropout(ct_value key, ct_value x, ct_value rate);
+
+typedef struct {
+  // Each broadcasts with the scores, (..., queries, keys). Floats are added to them, and bools hide
+  // a key where they are false. A query that sees no key takes the mean of the values.
+  ct_values masks;
+  bool causal;   // query i sees keys 0 to i
+  bool unscaled; // the scores are not divided by sqrt(features)
+} ct_attention_options;
+
+// Each operand is (..., positions, features), and the leading axes broadcast.
+ct_value ct_attention(ct_value query, ct_value key, ct_value value, ct_attention_options options);
+
 // Windows
 
 // How a window moves. Each list has an item for each axis that it moves along, or is left empty.

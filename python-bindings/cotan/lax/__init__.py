@@ -5,3 +5,4 @@ from cotan.lax.arrays import *  # noqa: F403
 from cotan.lax.functions import *  # noqa: F403
 from cotan.lax.loops import *  # noqa: F403
 from cotan.lax.operations import *  # noqa: F403
+from cotan.lax.windows import *  # noqa: F403
