@@ -14,7 +14,7 @@ ct_builder *graph_create(arena *a, ir_op module, MlirLocation location, graph_mo
                     .root = NEW(a, ct_body, 1),
                     .in_job = true};
   b->root->builder = b;
-  b->body = b->root;
+  b->body = b->root->floor = b->root;
   return b;
 }
 
@@ -48,7 +48,10 @@ bool ct_fail(ct_builder *b, const char *format, ...) {
 static ct_body *home_of(const ct_node *op) {
   if (op->op->effects || op->body)
     return op->builder->body;
-  ct_body *home = op->builder->root;
+  // These cost nothing where they are, and are often needed outside.
+  bool is_free = op->op == &ct_op_constant || op->op == &ct_op_broadcast ||
+                 (op->results.count && op->results.items[0]->is_extent);
+  ct_body *home = is_free ? op->builder->root : op->builder->body->floor;
   for (int i = 0; i < op->operands.count; i++)
     if (ct_operand(op, i)->body->depth > home->depth)
       home = ct_operand(op, i)->body;
@@ -172,10 +175,12 @@ static ct_values add_primitive(ct_node *op) {
     return widened(op);
   if (!op->op->shape(op) || op->builder->failed)
     return CT_NONE;
-  // Only a derivative op leaves a body that is not its region: its callee's.
+  // An op that names a function leaves a body that is not its own.
   if (op->body && !op->op->has_body) {
-    if (op->builder->mode.differentiate)
-      return op->builder->mode.differentiate(op);
+    graph_mode mode = op->builder->mode;
+    ct_values results = mode.differentiate ? mode.differentiate(op) : CT_NONE;
+    if (results.count || op->builder->failed || !op->results.count)
+      return results;
     op->body = NULL;
   }
   if (op->op == &ct_op_require) {

@@ -3,9 +3,10 @@
 
 #include <stdlib.h>
 
-ct_body *body_open(ct_builder *b) {
+ct_body *body_open(ct_builder *b, bool sealed) {
   ct_body *body = NEW(b->arena, ct_body, 1);
   *body = (ct_body){.builder = b, .parent = b->body, .depth = b->body->depth + 1};
+  body->floor = sealed ? body : b->body->floor;
   return b->body = body;
 }
 
@@ -26,6 +27,16 @@ void body_list(ct_body *body, ct_values results) {
   value_list captures = {0};
   body->nodes = body_trace(b, body, body->results, &(map){0}, &captures);
   body->captures = values_of(captures);
+  body_set_count(body, body->count);
+}
+
+void body_set_count(ct_body *body, ct_value count) {
+  body->count = count;
+  bool captured = !count;
+  for (int i = 0; i < body->captures.count; i++)
+    captured |= body->captures.items[i] == count;
+  if (!captured)
+    body->captures = ct_join(body->builder, body->captures, CT_VALUES(count));
 }
 
 ct_values node_inputs(const ct_node *node) {
@@ -88,15 +99,18 @@ void map_all(ct_builder *b, map *values, ct_values from, ct_values to) {
 }
 
 static ct_body *copy_body(ct_builder *b, const ct_body *body, map *values) {
-  body_open(b);
+  body_open(b, body->floor == body);
   ct_value *parameters = ct_new_values(b, body->parameters.count);
   for (int i = 0; i < body->parameters.count; i++) {
     ct_value old = body->parameters.items[i];
     parameters[i] = graph_parameter_like(old);
     map_put(b->arena, values, old, parameters[i]);
   }
-  return body_close(b, (ct_values){body->parameters.count, parameters},
-                    replay_body(b, body, values));
+  ct_body *copy =
+      body_close(b, (ct_values){body->parameters.count, parameters}, replay_body(b, body, values));
+  if (copy && body->count)
+    body_set_count(copy, mapped(values, body->count));
+  return copy;
 }
 
 ct_values replay_node(const ct_node *node, map *values) {

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+const char *const rule_names[] = {RULE_JVP, RULE_FORWARD, RULE_BACKWARD, NULL};
+
 void index_functions(ct_builder *b) {
   IR_EACH_OP (op, ir_body(b->module)) {
     const char *name = ir_is(op, "func.func") ? ir_get_text(op, "sym_name") : NULL;
@@ -89,6 +91,13 @@ function_list find_reachable(ct_builder *b, ir_op function) {
     ct_fail(b, "@%s has no body", ir_get_text(function, "sym_name"));
   else
     measure_function(&s, function, 0);
+  // A rule may call its own function: only a derivative reads it.
+  EACH (reached, s.reached)
+    for (const char *const *rule = rule_names; *rule && !b->failed; rule++) {
+      b->location = mlirOperationGetLocation(reached);
+      if (ir_get_text(reached, *rule))
+        measure_function(&s, find_function(b, ir_get_text(reached, *rule)), 0);
+    }
   b->location = location;
   return s.reached;
 }

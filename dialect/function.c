@@ -20,7 +20,7 @@ static ct_builder *reader_for(arena *a, const request *r) {
 static bool describe(arena *a, void *data) {
   request *r = data;
   ct_builder *b = reader_for(a, r);
-  ct_values arguments = read_arguments(b, r->op), results = read_call(b, r->op, arguments);
+  ct_values arguments = read_arguments(b, r->op), results = read_inlined(b, r->op, arguments);
   if (b->failed)
     return false;
   int count = arguments.count + results.count;

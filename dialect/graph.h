@@ -19,6 +19,8 @@ struct ct_body {
   ct_builder *builder;
   ct_body *parent;
   int depth;
+  ct_body *floor; // the outermost body that work may move to from here
+  ct_value count; // of a counted loop's steps; it is among the captures
   bool closed;
   ct_values parameters, results;
   node_list nodes;    // its own that the results need, in order
@@ -26,10 +28,11 @@ struct ct_body {
 };
 
 typedef struct {
-  bool expands;    // composites become primitives
-  bool simplifies; // ops' simplify rules apply, as they always do to extents
-  bool widens;     // primitives compute f16 and bf16 in f32
-  // If set, gives the results of a derivative op, whose callee has been read as its `body`.
+  bool expands;     // composites become primitives
+  bool simplifies;  // ops' simplify rules apply, as they always do to extents
+  bool drops_rules; // no derivative will follow
+  bool widens;      // primitives compute f16 and bf16 in f32
+  // If set, may give the results of an op that names a function, which has been read as its `body`.
   ct_values (*differentiate)(const ct_node *op);
 } graph_mode;
 
@@ -94,7 +97,8 @@ ct_dtype promoted_dtype(ct_values values, bool *weak);
 
 // Bodies
 
-ct_body *body_open(ct_builder *b);
+// No work moves out of a sealed body, or is shared with the outside.
+ct_body *body_open(ct_builder *b, bool sealed);
 // Closes the innermost body. Null if the builder has failed.
 ct_body *body_close(ct_builder *b, ct_values parameters, ct_values results);
 // Sets a body's results, and lists the nodes and captures that they need.
@@ -104,13 +108,7 @@ node_list body_trace(ct_builder *b, const ct_body *body, ct_values roots, map *s
                      value_list *captures);
 // A node's operands, then its body's captures.
 ct_values node_inputs(const ct_node *node);
-// How many of a scan's first operands are carried.
-int scan_carry_count(const ct_node *scan);
-ct_values scan_apply(ct_body *body, ct_values operands, ct_value length, bool reverse);
-ct_value scan_length(const ct_node *scan);
-bool scan_is_reversed(const ct_node *scan);
-// A parameter for one step's slice of `stack`.
-ct_value scan_slice_parameter(ct_value stack);
+void body_set_count(ct_body *body, ct_value count);
 
 // Copying. A `map` takes old values to new ones, and an unmapped value stands for itself.
 
@@ -125,10 +123,29 @@ ct_values replay_body(ct_builder *b, const ct_body *body, map *values);
 
 // Derivative ops
 
+// Reads the callee as the op's body, with a parameter for each argument in `wrt`.
+bool derivative_read_callee(ct_node *op);
 // The operands that the op differentiates by, as positions.
 ct_ints derivative_wrt(const ct_node *op);
 // The operands after the callee's arguments: its tangents or cotangents.
 ct_values derivative_seeds(const ct_node *op);
-ct_values floats_among(ct_builder *b, ct_values values);
+ct_values float_values(ct_builder *b, ct_values values);
+
+// Functions with rules of their own, which these attributes name
+
+#define RULE_JVP "ct.jvp"
+#define RULE_FORWARD "ct.forward"
+#define RULE_BACKWARD "ct.backward"
+#define RULE_EXPECTED "ct.expects_rule"
+
+// For ct.call and ct.pullback.
+ir_op call_function(const ct_node *op);
+int call_levels(const ct_node *op);
+ct_values call_apply(ct_builder *b, const char *callee, ct_values operands, int levels);
+// The tangents of a call's float results, which have the types of `like`.
+ct_values pullback_apply(const ct_node *call, const char *backward, ct_values residuals,
+                         ct_values like, ct_values tangents);
+int pullback_residual_count(const ct_node *op);
+int pullback_first_tangent(const ct_node *op);
 
 #endif

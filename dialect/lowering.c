@@ -91,6 +91,14 @@ ir_value lower_tensor(ct_lowering *l, ct_value x) {
   return (ir_value){map_get(&l->tensors, x)};
 }
 
+ir_value lower_index(ct_lowering *l, ct_value x) {
+  if (x->is_extent)
+    return lower_extent(l, x);
+  ir_value element = IR_PURE(&l->at, "tensor.extract", IR_VALUES(lower_tensor(l, x)),
+                             IR_TYPES(lower_element(l->at.context, x->dtype)));
+  return ir_resize(&l->at, element, ir_index_type(&l->at));
+}
+
 void lower_define(ct_lowering *l, ct_value x, ir_value tensor) {
   map_put(l->at.arena, &l->tensors, x, tensor.ptr);
 }
@@ -248,6 +256,14 @@ position *lower_positions(ct_lowering *l, int rank) {
   position *at = NEW(l->at.arena, position, rank);
   for (int axis = 0; axis < rank; axis++)
     at[axis] = lower_axis(l, axis);
+  return at;
+}
+
+position *lower_slice_positions(ct_lowering *l, position first, int rank) {
+  position *at = NEW(l->at.arena, position, rank + 1);
+  at[0] = first;
+  for (int axis = 0; axis < rank; axis++)
+    at[axis + 1] = lower_axis(l, axis);
   return at;
 }
 

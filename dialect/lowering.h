@@ -21,6 +21,8 @@ ir_type lower_scalar_type(MlirContext context, ct_dtype dtype);
 ir_value lower_tensor(ct_lowering *l, ct_value x);
 // An `index`, or an i1 for a condition.
 ir_value lower_extent(ct_lowering *l, ct_value extent);
+// An integer scalar, which may come from data, as an `index`.
+ir_value lower_index(ct_lowering *l, ct_value x);
 // A tensor of x's type, with no contents or with one number everywhere.
 ir_value lower_empty(ct_lowering *l, ct_value x);
 ir_value lower_splat(ct_lowering *l, ct_value x, ct_number number);
@@ -67,6 +69,8 @@ typedef MlirAffineExpr position;
 
 // Positions for `rank` axes, which start as the same axes of the index.
 position *lower_positions(ct_lowering *l, int rank);
+// For a stack: `first`, then the `rank` axes of the index.
+position *lower_slice_positions(ct_lowering *l, position first, int rank);
 position lower_axis(ct_lowering *l, int64_t axis);
 position lower_offset(ct_lowering *l, ct_value extent);
 // An `index`, or a tensor of i64 that is read at the index.

@@ -14,6 +14,7 @@ typedef struct ct_op ct_op;
 typedef struct ct_node ct_node;
 typedef struct ct_body ct_body;
 typedef struct ct_lowering ct_lowering;
+typedef struct ct_regions ct_regions;
 
 // Values and nodes
 
@@ -94,6 +95,13 @@ typedef struct {
   ct_value result;
 } ct_jvp_args;
 
+typedef struct {
+  const ct_node *node;
+  const ct_value *operands;
+  const bool *batched; // the operand has the lanes as its first axis, as the result will
+  ct_value lanes;      // their number
+} ct_batch_args;
+
 enum { CT_MAX_ATTRIBUTES = 8 };
 
 typedef struct {
@@ -118,6 +126,9 @@ struct ct_op {
   ct_value (*expand)(const ct_node *op);
   ct_values (*expand_all)(const ct_node *op); // in its place, for several results
 
+  // An op with bodies builds itself from them: see loop.h.
+  ct_values (*build)(const ct_node *op, const ct_regions *regions);
+
   // Checks the op, fills in its defaults and calls ct_result.
   bool (*shape)(ct_node *op);
   // The result on scalar constants.
@@ -140,6 +151,10 @@ struct ct_op {
   // null.
   ct_value (*update_halves)(const ct_node *op);
   bool costly; // a loop's adjoint stores its result, and recomputes those of other ops
+
+  // The op on many lanes at once: ct_batch_leading serves most, and an elementwise op needs none.
+  // Without it, or where it gives null, the op runs in a loop over the lanes.
+  ct_value (*batch)(const ct_batch_args *op);
 
   // An elementwise op names its scalar op, or emits it. Any other lowers itself: see lowering.h.
   const char *scalar;
@@ -320,6 +335,22 @@ bool ct_refuse(ct_builder *b, const char *message, ct_values values);
 bool ct_wrap_axis(ct_builder *b, int64_t *axis, int rank);
 // The same, and adds it to a set that must not hold it.
 bool ct_add_axis(ct_builder *b, ct_axes *axes, int64_t *axis, int rank);
+
+// Batching
+
+// An operand with the lanes as its first axis, repeated along it if need be.
+ct_value ct_batched_operand(const ct_batch_args *op, int operand);
+// The op's attributes for one more leading axis: axes move up, a shape gains the lanes, a list of
+// extents gains a 0, and a list of integers is taken for axes, and gains axis 0.
+void ct_batch_settings(const ct_batch_args *op, ct_setting settings[CT_MAX_ATTRIBUTES]);
+// The op with these attributes, on operands that all have the lanes.
+ct_value ct_batch_with(const ct_batch_args *op, ct_setting *settings);
+// Both of those.
+ct_value ct_batch_leading(const ct_batch_args *op);
+// Exchanges the first two axes.
+ct_value ct_swap_leading(ct_value x);
+// `first`, then each of `ints` plus `shift`.
+ct_ints ct_prepend(ct_builder *b, int64_t first, ct_ints ints, int64_t shift);
 
 // Derivatives
 

@@ -1,5 +1,6 @@
 #include "dialect/read.h"
 
+#include "dialect/loop.h"
 #include "dialect/read_attributes.h"
 #include "dialect/table.h"
 #include "dialect/types.h"
@@ -73,9 +74,8 @@ static ct_values read_operands(ct_builder *b, const map *values, ir_op op) {
 
 static void read_op(ct_builder *b, map *values, ir_op op);
 
-// Reads the op's only block, and gives what its terminator takes.
-static ct_values read_block(ct_builder *b, map *values, ir_op owner, const char *terminator) {
-  ir_block block = ir_body(owner);
+// Reads a region's only block, and gives what its terminator takes.
+static ct_values read_block(ct_builder *b, map *values, ir_block block, const char *terminator) {
   if (IR_NULL(block) || !IR_NULL(mlirBlockGetNextInRegion(block)) ||
       !ir_is(ir_terminator(block), terminator)) {
     ct_fail(b, "the body must be one block that ends with %s", terminator);
@@ -91,35 +91,41 @@ static ct_values read_block(ct_builder *b, map *values, ir_op owner, const char 
   return b->failed ? CT_NONE : read_operands(b, values, ir_terminator(block));
 }
 
-// A parameter has its operand's type, or else that of a slice of it.
-static ct_body *read_body(ct_builder *b, map *values, ir_op op, ct_values operands) {
-  ir_values declared = IR_NULL(ir_body(op)) ? (ir_values){0} : ir_arguments(b->arena, ir_body(op));
-  body_open(b);
-  ct_value *parameters = ct_new_values(b, operands.count);
-  for (int i = 0; i < operands.count; i++) {
-    ct_value x = operands.items[i];
-    ir_type type = i < declared.count ? ir_type_of(declared.at[i]) : type_to_ir(x);
-    parameters[i] = ir_is_tensor(type) && ir_rank(type) < ct_rank(x) ? scan_slice_parameter(x)
-                                                                     : graph_parameter_like(x);
-  }
-  ct_values all = {operands.count, parameters};
-  ct_values results =
-      bind(b, values, declared, all, "parameter") ? read_block(b, values, op, "ct.yield") : CT_NONE;
-  return body_close(b, all, results);
+typedef struct {
+  ct_builder *b;
+  map *values;
+  ir_op op;
+} op_regions;
+
+static ct_values read_region(const ct_regions *regions, int index, ct_values parameters) {
+  const op_regions *r = regions->data;
+  ir_block block = mlirRegionGetFirstBlock(mlirOperationGetRegion(r->op, index));
+  ir_values declared = IR_NULL(block) ? (ir_values){0} : ir_arguments(r->b->arena, block);
+  return bind(r->b, r->values, declared, parameters, "parameter")
+             ? read_block(r->b, r->values, block, "ct.yield")
+             : CT_NONE;
+}
+
+static bool is_slice(const ct_regions *regions, int parameter, ct_value operand) {
+  ir_block block = ir_body(((const op_regions *)regions->data)->op);
+  if (IR_NULL(block) || parameter >= ir_argument_count(block))
+    return false;
+  ir_type type = ir_type_of(ir_argument(block, parameter));
+  return ir_is_tensor(type) && ir_rank(type) < ct_rank(operand);
 }
 
 static ct_values read_table_op(ct_builder *b, map *values, ir_op op, ct_values operands) {
   ct_setting attributes[CT_MAX_ATTRIBUTES] = {0};
   ct_node draft = {.op = b->blamed, .builder = b, .operands = operands, .attributes = attributes};
-  if (mlirOperationGetNumRegions(op) != draft.op->has_body)
-    ct_fail(b, draft.op->has_body ? "needs one body" : "takes no body");
+  ct_regions regions = {(int)mlirOperationGetNumRegions(op), read_region,
+                        &(op_regions){b, values, op}, is_slice};
+  if (regions.count && !draft.op->has_body)
+    ct_fail(b, "takes no body");
   for (int i = 0; i < ir_result_count(op); i++)
     check_type(b, ir_type_of(ir_result(op, i)));
   if (b->failed || !read_attributes(&draft, op))
     return CT_NONE;
-  if (draft.op->has_body)
-    draft.body = read_body(b, values, op, draft.operands);
-  return ct_apply(&draft);
+  return draft.op->build ? draft.op->build(&draft, &regions) : ct_apply(&draft);
 }
 
 static void read_op(ct_builder *b, map *values, ir_op op) {
@@ -153,13 +159,22 @@ static ct_values unknown_results(ct_builder *b, ir_op function) {
 }
 
 ct_values read_call(ct_builder *b, ir_op function, ct_values arguments) {
+  bool has_rules = ir_has(function, RULE_EXPECTED);
+  for (const char *const *rule = rule_names; *rule; rule++)
+    has_rules |= ir_has(function, *rule);
+  return has_rules ? call_apply(b, ir_get_text(function, "sym_name"), arguments, 0)
+                   : read_inlined(b, function, arguments);
+}
+
+ct_values read_inlined(ct_builder *b, ir_op function, ct_values arguments) {
   map values = {0};
   if (b->failed)
     return CT_NONE;
   const char *what = text_format(b->arena, "@%s's argument", ir_get_text(function, "sym_name"));
   if (!bind(b, &values, ir_arguments(b->arena, ir_body(function)), arguments, what))
     return CT_NONE;
-  return b->local ? unknown_results(b, function) : read_block(b, &values, function, "func.return");
+  return b->local ? unknown_results(b, function)
+                  : read_block(b, &values, ir_body(function), "func.return");
 }
 
 static bool verify(arena *a, void *data) {

@@ -26,11 +26,12 @@ static void want_callees(worklist *work, ir_block block) {
       want_callees(work, ir_body(op));
 }
 
-static void copy_attributes(ir_op from, ir_op to) {
+static void copy_attributes(ir_op from, ir_op to, graph_mode mode) {
   for (int i = 0; i < mlirOperationGetNumAttributes(from); i++) {
     MlirNamedAttribute attr = mlirOperationGetAttribute(from, i);
     const char *name = mlirIdentifierStr(attr.name).data;
-    if (!ir_has(to, name))
+    if (!ir_has(to, name) && !(mode.drops_rules && strncmp(name, "ct.", 3) == 0 &&
+                               mlirAttributeIsASymbolRef(attr.attribute)))
       ir_set(to, name, attr.attribute);
   }
 }
@@ -48,7 +49,7 @@ static bool rewrite(arena *a, void *data) {
   const ct_builder *index = r->work.index;
   ct_builder *b = graph_create(a, index->module, mlirOperationGetLocation(r->old), r->mode);
   b->functions = index->functions;
-  ct_values results = read_call(b, r->old, read_arguments(b, r->old));
+  ct_values results = read_inlined(b, r->old, read_arguments(b, r->old));
   if (b->failed)
     return false;
   r->fresh = r->write(b, ir_after(a, r->old), ir_get_text(r->old, "sym_name"), results);
@@ -74,7 +75,10 @@ bool rewrite_functions(arena *a, ir_op module, graph_mode mode, function_writer 
     arena_outcome outcome = arena_scope(rewrite, &r);
     if (outcome != ARENA_DONE)
       return outcome == ARENA_OUT_OF_MEMORY && ir_error(function, "out of memory");
-    copy_attributes(function, r.fresh);
+    copy_attributes(function, r.fresh, mode);
+    for (const char *const *rule = rule_names; *rule; rule++)
+      if (ir_get_text(r.fresh, *rule))
+        want(&r.work, find_function(r.work.index, ir_get_text(r.fresh, *rule)));
     want_callees(&r.work, ir_body(r.fresh));
   }
   EACH (function, old)

@@ -70,6 +70,8 @@ static ir_attr write_attribute(writer *w, const ct_node *node, int i, operand_li
   const ct_setting *s = &node->attributes[i];
   switch (node->op->attributes[i].kind) {
   case ATTRIBUTE_INTEGER:
+    return node->op->attributes[i].optional && !s->integer ? (ir_attr){0}
+                                                           : ir_int_attr(b->context, s->integer);
   case ATTRIBUTE_AXIS:
     return ir_int_attr(b->context, s->integer);
   case ATTRIBUTE_FLAG:
@@ -125,12 +127,18 @@ static void write_node(writer *w, ir_builder *at, const ct_node *node) {
   ir_spec spec = {.name = text_format(a, "ct.%s", node->op->name),
                   .results = types_of(w, node->results),
                   .regions = node->op->has_body};
-  for (int i = 0; i < attribute_count(node->op); i++)
-    spec.attrs[i] =
-        (ir_named){node->op->attributes[i].name, write_attribute(w, node, i, &operands)};
+  if (node->body && node->body->count)
+    PUSH(a, operands, written(w, node->body->count));
+  ir_attr attributes[CT_MAX_ATTRIBUTES];
+  int count = attribute_count(node->op);
+  for (int i = 0; i < count; i++)
+    attributes[i] = write_attribute(w, node, i, &operands);
   spec.operands = (ir_values){operands.at, operands.count};
   at->location = node->location;
   ir_op op = ir_create(at, &spec);
+  for (int i = 0; i < count; i++)
+    if (!IR_NULL(attributes[i]))
+      ir_set(op, node->op->attributes[i].name, attributes[i]);
   define(w, node->results, ir_results(a, op));
   if (at != &w->top && IR_NULL(w->top.before))
     w->top.before = op;

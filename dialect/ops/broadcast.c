@@ -55,6 +55,7 @@ const ct_op ct_op_broadcast = {
     .linear = true,
     .view = true,
     .transpose = transpose,
+    .batch = ct_batch_leading,
     .lower = lower,
 };
 

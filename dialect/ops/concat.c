@@ -91,6 +91,7 @@ const ct_op ct_op_concat = {
     .linear = true,
     .view = true,
     .transpose = part_of,
+    .batch = ct_batch_leading,
     .lower = lower,
 };
 

@@ -19,6 +19,7 @@ const ct_op ct_op_contiguous = {
     .linear = true,
     .view = true,
     .transpose = ct_transpose_self,
+    .batch = ct_batch_leading,
     .lower = lower,
 };
 

@@ -57,6 +57,7 @@ const ct_op ct_op_cumsum = {
     .shape = shape,
     .linear = true,
     .transpose = transpose_cumsum,
+    .batch = ct_batch_leading,
     .lower = lower,
 };
 
@@ -67,6 +68,7 @@ const ct_op ct_op_cumprod = {
     .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},
     .shape = shape,
     .jvp = jvp_cumprod,
+    .batch = ct_batch_leading,
     .lower = lower,
 };
 

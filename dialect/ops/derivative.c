@@ -1,5 +1,7 @@
-// Derivatives of a function. The operands are its arguments, then any tangents or cotangents.
+// Derivatives of a function, and batching. The operands are its arguments, then any tangents or
+// cotangents.
 // --ct-autodiff replaces these ops; here they are checked and given their types.
+#include "dialect/loop.h"
 #include "dialect/read.h"
 
 enum { CALLEE, WRT };
@@ -19,7 +21,7 @@ ct_values derivative_seeds(const ct_node *op) {
 static bool check_wrt(ct_node *op, int count) {
   ct_builder *b = op->builder;
   ct_ints *wrt = &op->attributes[WRT].ints;
-  const char *name = op->attributes[CALLEE].text;
+  const char *name = op->attributes[CALLEE].text, *list = op->op->attributes[WRT].name;
   bool *seen = NEW(b->arena, bool, count);
   if (wrt->count < 0)
     *wrt = ct_range(b, count);
@@ -28,17 +30,18 @@ static bool check_wrt(ct_node *op, int count) {
     if (at < 0 || at >= count)
       return ct_fail(b, "@%s has no argument %lld; it has %d", name, at, count);
     if (seen[at])
-      return ct_fail(b, "argument %lld is repeated in 'wrt'", at);
-    if (!ct_is_float(ct_operand(op, (int)at)->dtype))
+      return ct_fail(b, "argument %lld is repeated in '%s'", at, list);
+    if (op->op == &ct_op_vmap && !ct_rank(ct_operand(op, (int)at)))
+      return ct_fail(b, "argument %lld is a scalar, and has no axis to map over", at);
+    if (op->op != &ct_op_vmap && !ct_is_float(ct_operand(op, (int)at)->dtype))
       return ct_fail(b, "cannot differentiate by argument %lld of @%s, %s: it holds no floats", at,
                      name, ct_type_text(ct_operand(op, (int)at)));
     seen[at] = true;
   }
-  return wrt->count || ct_fail(b, "'wrt' names no argument");
+  return wrt->count || ct_fail(b, "'%s' names no argument", list);
 }
 
-// Reads the callee as the op's body, with a parameter for each argument in `wrt`.
-static bool read_callee(ct_node *op) {
+bool derivative_read_callee(ct_node *op) {
   ct_builder *b = op->builder;
   ir_op callee = callee_of(op);
   if (IR_NULL(callee))
@@ -53,17 +56,18 @@ static bool read_callee(ct_node *op) {
   ct_ints wrt = derivative_wrt(op);
   ct_value *arguments = (ct_value *)ct_join(b, ct_part(op->operands, 0, count), CT_NONE).items;
   ct_value *parameters = ct_new_values(b, wrt.count);
-  body_open(b);
+  body_open(b, false);
   for (int i = 0; i < wrt.count; i++) {
     ct_value *x = &arguments[wrt.items[i]];
-    parameters[i] = *x = graph_parameter_like(*x);
+    parameters[i] = *x =
+        op->op == &ct_op_vmap ? scan_slice_parameter(*x) : graph_parameter_like(*x);
   }
   ct_values results = read_call(b, callee, (ct_values){count, arguments});
   op->body = body_close(b, (ct_values){wrt.count, parameters}, results);
   return op->body;
 }
 
-ct_values floats_among(ct_builder *b, ct_values values) {
+ct_values float_values(ct_builder *b, ct_values values) {
   value_list floats = {0};
   for (int i = 0; i < values.count; i++)
     if (ct_is_float(values.items[i]->dtype))
@@ -94,7 +98,7 @@ static bool results_like(ct_node *op, ct_values values) {
 }
 
 static bool shape_grad(ct_node *op) {
-  if (!read_callee(op))
+  if (!derivative_read_callee(op))
     return false;
   ct_value loss = ct_at(op->body->results, 0);
   if (!loss || ct_rank(loss) || !ct_is_float(loss->dtype))
@@ -105,16 +109,40 @@ static bool shape_grad(ct_node *op) {
 }
 
 static bool shape_jvp(ct_node *op) {
-  return read_callee(op) && check_seeds(op, op->body->parameters, "tangent") &&
+  return derivative_read_callee(op) && check_seeds(op, op->body->parameters, "tangent") &&
          results_like(op, op->body->results) &&
-         results_like(op, floats_among(op->builder, op->body->results));
+         results_like(op, float_values(op->builder, op->body->results));
 }
 
 static bool shape_vjp(ct_node *op) {
-  return read_callee(op) &&
-         check_seeds(op, floats_among(op->builder, op->body->results), "cotangent") &&
+  return derivative_read_callee(op) &&
+         check_seeds(op, float_values(op->builder, op->body->results), "cotangent") &&
          results_like(op, op->body->results) && results_like(op, op->body->parameters);
 }
+
+static bool shape_vmap(ct_node *op) {
+  if (!derivative_read_callee(op))
+    return false;
+  ct_ints over = derivative_wrt(op);
+  ct_value first = ct_operand(op, (int)over.items[0]);
+  for (int i = 1; i < over.count; i++)
+    ct_unify(ct_extent(first, 0), ct_extent(ct_operand(op, (int)over.items[i]), 0),
+             "the mapped axes of {type} and {type} differ",
+             CT_VALUES(first, ct_operand(op, (int)over.items[i])));
+  for (int i = 0; i < op->body->results.count; i++) {
+    ct_value y = op->body->results.items[i];
+    ct_result(op, y->dtype, ct_join(op->builder, ct_part(first->shape, 0, 1), y->shape));
+  }
+  return !op->builder->failed;
+}
+
+const ct_op ct_op_vmap = {
+    .name = "vmap",
+    .summary = "The callee on each slice, along axis 0, of the arguments in `over`; stacked.",
+    .operands = "a*",
+    .attributes = {{"callee", ATTRIBUTE_FUNCTION}, {"over", ATTRIBUTE_INTEGERS, .optional = true}},
+    .shape = shape_vmap,
+};
 
 #define DERIVATIVE(op, shape_function, text)                                                       \
   const ct_op ct_op_##op = {.name = #op,                                                           \

@@ -137,6 +137,17 @@ static ct_value transpose(const ct_node *op, int operand, ct_value cotangent) {
                         : ct_dot(ct_operand(op, LHS), cotangent, lhs, result, rhs);
 }
 
+// The lanes are one more label.
+static ct_value batch(const ct_batch_args *op) {
+  ct_ints labels[LISTS];
+  for (int list = LHS; list < LISTS; list++) {
+    labels[list] = labels_of(op->node, list);
+    if (list == RESULT || op->batched[list])
+      labels[list] = ct_prepend(op->node->builder, -1, labels[list], 0);
+  }
+  return ct_dot(op->operands[LHS], op->operands[RHS], labels[LHS], labels[RHS], labels[RESULT]);
+}
+
 static ir_value lower(ct_lowering *l, const ct_node *op) {
   ct_ints loops[] = {labels_of(op, LHS), labels_of(op, RHS), labels_of(op, RESULT)};
   return lower_reduction(l, op, loops, lower_addition(op->dtype), (ct_number){0});
@@ -155,6 +166,7 @@ const ct_op ct_op_dot = {
     .jvp = jvp,
     .transpose = transpose,
     .costly = true,
+    .batch = batch,
     .lower = lower,
 };
 

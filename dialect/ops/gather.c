@@ -203,6 +203,27 @@ static ct_value jvp_extreme(const ct_jvp_args *op) {
   return ct_div(added(&primal, terms[0], terms[1]), added(&primal, counts[0], counts[1]));
 }
 
+// Batching
+
+// The lanes are one more axis to follow. A gather's source that all lanes share is not repeated, so
+// its cotangent has no lanes either.
+static ct_value batch(const ct_batch_args *op) {
+  const ct_node *node = op->node;
+  ct_setting settings[CT_MAX_ATTRIBUTES];
+  ct_batch_settings(op, settings);
+  if (settings[WINDOWS].ints.count > 0)
+    settings[WINDOWS].ints.count--, settings[WINDOWS].ints.items++;
+  if (node->op != &ct_op_gather || op->batched[0])
+    return ct_batch_with(op, settings);
+  ct_value *operands = ct_new_values(node->builder, node->operands.count);
+  for (int i = 0; i < node->operands.count; i++)
+    operands[i] = i ? ct_batched_operand(op, i) : op->operands[0];
+  ct_ints follows = settings[FOLLOWS].ints;
+  return CT_APPLY(gather, ((ct_values){node->operands.count, operands}), node->attributes[AXES],
+                  {.ints = {follows.count - 1, follows.items + 1}}, node->attributes[WINDOWS],
+                  node->attributes[DROPS]);
+}
+
 // Lowering
 
 static ct_value update_halves(const ct_node *op) {
@@ -276,6 +297,7 @@ const ct_op ct_op_gather = {
     .linear = true,
     .view = true,
     .transpose_into = transpose_gather,
+    .batch = batch,
     .lower = lower_gather,
 };
 
@@ -285,6 +307,7 @@ const ct_op ct_op_gather = {
                             .operands = "ttii*",                                                   \
                             .attributes = ATTRIBUTES,                                              \
                             .shape = shape_scatter,                                                \
+                            .batch = batch,                                                        \
                             .update_halves = update_halves,                                        \
                             .lower = lower_scatter_op,                                             \
                             __VA_ARGS__}

@@ -47,5 +47,6 @@ const ct_op ct_op_order = {
     .operands = "t",
     .attributes = {{"count", ATTRIBUTE_EXTENT}, {"descending", ATTRIBUTE_FLAG, .optional = true}},
     .shape = shape,
+    .batch = ct_batch_leading,
     .lower = lower,
 };

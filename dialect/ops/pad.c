@@ -41,15 +41,31 @@ static ct_value simplify(const ct_node *op) {
   return merged && ct_same_shape(merged->shape, op->results.items[0]->shape) ? merged : NULL;
 }
 
+static ct_value is_fill(const ct_node *op) {
+  ct_value no = ct_scalar(op->builder, CT_BOOL, (ct_number){0});
+  ct_value inside = ct_broadcast_to(no, ct_operand(op, 0)->shape);
+  return ct_at(ct_reapply(op, CT_VALUES(inside, ct_logical_not(no))), 0);
+}
+
 static ct_value transpose(const ct_node *op, int operand, ct_value cotangent) {
   ct_value x = ct_operand(op, 0);
   if (operand == 0)
     return ct_window_at(cotangent, op->attributes[BEFORE].extents, x->shape);
-  ct_value no = ct_scalar(op->builder, CT_BOOL, (ct_number){0});
-  ct_value is_fill =
-      ct_at(ct_reapply(op, CT_VALUES(ct_broadcast_to(no, x->shape), ct_logical_not(no))), 0);
-  return ct_total(ct_where(is_fill, cotangent, ct_scalar_like(cotangent, 0)),
+  return ct_total(ct_where(is_fill(op), cotangent, ct_scalar_like(cotangent, 0)),
                   ct_first_axes(ct_rank(x)));
+}
+
+// A fill for each lane is chosen afterwards.
+static ct_value batch(const ct_batch_args *op) {
+  ct_setting settings[CT_MAX_ATTRIBUTES];
+  ct_batch_settings(op, settings);
+  ct_value x = ct_batched_operand(op, 0), fill = op->operands[1];
+  ct_value padded = CT_APPLY(pad, CT_VALUES(x, op->batched[1] ? ct_scalar_like(x, 0) : fill),
+                             settings[BEFORE], settings[AFTER]);
+  if (!op->batched[1] || !padded)
+    return padded;
+  return ct_where(is_fill(op->node),
+                  ct_broadcast(fill, padded->shape, ct_first_axes(ct_rank(padded)) - 1), padded);
 }
 
 static ir_value lower(ct_lowering *l, const ct_node *op) {
@@ -72,6 +88,7 @@ const ct_op ct_op_pad = {
     .linear = true,
     .view = true,
     .transpose = transpose,
+    .batch = batch,
     .lower = lower,
 };
 

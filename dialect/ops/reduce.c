@@ -67,6 +67,7 @@ const ct_op ct_op_sum = {
     .simplify = simplify_sum,
     .linear = true,
     .transpose = transpose_sum,
+    .batch = ct_batch_leading,
     .lower = lower_sum,
 };
 
@@ -98,6 +99,7 @@ const ct_op ct_op_prod = {
     .shape = shape_sum,
     .simplify = simplify,
     .jvp = jvp_prod,
+    .batch = ct_batch_leading,
     .lower = lower_prod,
 };
 
@@ -141,6 +143,7 @@ const ct_op ct_op_max = {
     .shape = shape_extreme,
     .simplify = simplify,
     .jvp = jvp_extreme,
+    .batch = ct_batch_leading,
     .lower = lower_max,
 };
 
@@ -154,6 +157,7 @@ const ct_op ct_op_min = {
     .shape = shape_extreme,
     .simplify = simplify,
     .jvp = jvp_extreme,
+    .batch = ct_batch_leading,
     .lower = lower_min,
 };
 
@@ -164,6 +168,7 @@ const ct_op ct_op_any = {
     .attributes = {{"axes", ATTRIBUTE_AXES, .optional = true}},
     .shape = shape_reduced,
     .simplify = simplify,
+    .batch = ct_batch_leading,
     .lower = lower_max,
 };
 

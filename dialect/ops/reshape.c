@@ -121,6 +121,7 @@ const ct_op ct_op_reshape = {
     .linear = true,
     .view = true,
     .transpose = transpose,
+    .batch = ct_batch_leading,
     .lower = lower,
 };
 

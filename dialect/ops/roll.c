@@ -49,6 +49,7 @@ const ct_op ct_op_roll = {
     .linear = true,
     .view = true,
     .transpose = transpose,
+    .batch = ct_batch_leading,
     .lower = lower,
 };
 

@@ -64,6 +64,13 @@ static position *positions(ct_lowering *l, const ct_node *op) {
   return at;
 }
 
+static ct_value batch(const ct_batch_args *op) {
+  ct_setting settings[CT_MAX_ATTRIBUTES];
+  ct_batch_settings(op, settings);
+  settings[STEPS].ints = ct_prepend(op->node->builder, 1, op->node->attributes[STEPS].ints, 0);
+  return ct_batch_with(op, settings);
+}
+
 static bool shape_slice(ct_node *op) {
   ct_values sizes = op->attributes[SHAPE].extents;
   return check_window(op, sizes) && ct_result(op, op->dtype, sizes);
@@ -184,6 +191,7 @@ const ct_op ct_op_slice = {
     .linear = true,
     .view = true,
     .transpose_into = transpose_slice,
+    .batch = batch,
     .lower = lower_slice,
 };
 
@@ -229,6 +237,7 @@ const ct_op ct_op_scatter_slice = {
     .combines = true,
     .transpose = transpose_scatter,
     .update_halves = update_halves,
+    .batch = batch,
     .lower = lower_scatter_slice,
 };
 
@@ -259,5 +268,6 @@ const ct_op ct_op_update_slice = {
     .linear = true,
     .view = true,
     .transpose = transpose_update,
+    .batch = batch,
     .lower = lower_update,
 };

@@ -18,6 +18,7 @@ const ct_op ct_op_stop_gradient = {
     .shape = ct_shape_same,
     .simplify = simplify,
     .jvp = ct_jvp_zero,
+    .batch = ct_batch_leading,
     .lower = lower,
 };
 

@@ -79,6 +79,7 @@ const ct_op ct_op_transpose = {
     .linear = true,
     .view = true,
     .transpose = transpose,
+    .batch = ct_batch_leading,
     .lower = lower,
 };
 

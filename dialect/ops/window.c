@@ -116,6 +116,17 @@ static ir_value lower_window(ct_lowering *l, const ct_node *op) {
   return lower_simple_view(l, op, positions(l, op, ct_rank(ct_operand(op, 0))));
 }
 
+// The lists have an item for each of the op's axes, which the lanes are not among.
+static ct_value batch(const ct_batch_args *op) {
+  ct_setting settings[CT_MAX_ATTRIBUTES];
+  ct_batch_settings(op, settings);
+  settings[STRIDES] = op->node->attributes[STRIDES];
+  settings[DILATIONS] = op->node->attributes[DILATIONS];
+  if (op->node->op == &ct_op_window)
+    settings[EXTENTS] = op->node->attributes[EXTENTS];
+  return ct_batch_with(op, settings);
+}
+
 const ct_op ct_op_window = {
     .name = "window",
     .summary =
@@ -129,6 +140,7 @@ const ct_op ct_op_window = {
     .simplify = simplify_window,
     .linear = true,
     .transpose = transpose_window,
+    .batch = batch,
     .lower = lower_window,
 };
 
@@ -209,5 +221,6 @@ const ct_op ct_op_overlap_add = {
     .simplify = simplify_overlap,
     .linear = true,
     .transpose = transpose_overlap,
+    .batch = batch,
     .lower = lower_overlap,
 };

@@ -1,19 +1,27 @@
 // The derivative ops, from the two transformations: forward mode, and its transpose.
 #include "autodiff/autodiff.h"
 
+#include "autodiff/batch.h"
 #include "autodiff/forward.h"
+#include "autodiff/split.h"
 #include "autodiff/transpose.h"
 #include "simplify/simplify.h"
 
+static ct_values chosen_operands(const ct_node *op) {
+  ct_ints positions = derivative_wrt(op);
+  ct_value *operands = ct_new_values(op->builder, positions.count);
+  for (int i = 0; i < positions.count; i++)
+    operands[i] = ct_operand(op, (int)positions.items[i]);
+  return (ct_values){positions.count, operands};
+}
+
 // The callee's results, then the tangents of `outputs`, which are among them.
-static ct_values push_forward(const ct_node *op, ct_values tangents, ct_values outputs,
-                              bool linearizes) {
+static ct_values push_forward(const ct_node *op, ct_values tangents, ct_values outputs) {
   ct_builder *b = op->builder;
   const ct_body *callee = op->body;
-  forward f = {.b = b, .linearizes = linearizes};
-  for (int i = 0; i < callee->parameters.count; i++)
-    forward_define(&f, callee->parameters.items[i],
-                   ct_operand(op, (int)derivative_wrt(op).items[i]), tangents.items[i]);
+  forward f = {.b = b};
+  map_all(b, &f.primals, callee->parameters, chosen_operands(op));
+  map_all(b, &f.tangents, callee->parameters, tangents);
   forward_body(&f, callee);
   value_list results = {0};
   push_all(b, &results, mapped_all(b, &f.primals, callee->results));
@@ -22,31 +30,30 @@ static ct_values push_forward(const ct_node *op, ct_values tangents, ct_values o
   return values_of(results);
 }
 
-// A body that gives what push_forward does, and is linear in its parameters, the tangents.
-static ct_body *linearize(const ct_node *op, ct_values outputs) {
+ct_body *linearize(const ct_node *op, ct_values outputs, map *linear) {
   ct_builder *b = op->builder;
   ct_values primals = op->body->parameters;
-  body_open(b);
+  body_open(b, false);
   ct_value *tangents = ct_new_values(b, primals.count);
   for (int i = 0; i < primals.count; i++)
-    tangents[i] = graph_parameter_like(primals.items[i]);
+    activate(linear, tangents[i] = graph_parameter_like(primals.items[i]));
   ct_values parameters = {primals.count, tangents};
-  ct_body *linear = body_close(b, parameters, push_forward(op, parameters, outputs, true));
-  if (linear)
-    prune_loops(linear, linear->results);
-  return linear;
+  ct_body *joint = body_close(b, parameters, push_forward(op, parameters, outputs));
+  if (!joint)
+    return NULL;
+  prune_loops(joint, joint->results);
+  return split_loops(joint, linear);
 }
 
 // The callee's results, then the cotangents of its parameters, given those of `outputs`.
 static ct_values pull_back(const ct_node *op, ct_values outputs, ct_values cotangents) {
   ct_builder *b = op->builder;
-  const ct_body *linear = linearize(op, outputs);
+  map marks = {0};
+  const ct_body *linear = linearize(op, outputs, &marks);
   if (!linear)
     return CT_NONE;
   int count = op->body->results.count;
-  transposer t = {.b = b};
-  for (int i = 0; i < linear->parameters.count; i++)
-    transpose_mark_linear(&t, linear->parameters.items[i]);
+  transposer t = {b, &marks};
   transpose_body(&t, linear, ct_join(b, (ct_values){count, ct_new_values(b, count)}, cotangents));
   value_list results = {0};
   push_all(b, &results, mapped_all(b, &t.values, ct_part(linear->results, 0, count)));
@@ -58,11 +65,15 @@ static ct_values pull_back(const ct_node *op, ct_values outputs, ct_values cotan
 static ct_values differentiate(const ct_node *op) {
   ct_builder *b = op->builder;
   ct_values primals = op->body->results, results;
+  if (op->op == &ct_op_call || op->op == &ct_op_pullback)
+    return CT_NONE; // they stay, for any derivative that follows
   prune_loops(op->body, primals);
-  if (op->op == &ct_op_jvp)
-    results = push_forward(op, derivative_seeds(op), floats_among(b, primals), false);
+  if (op->op == &ct_op_vmap)
+    results = batch_body(op->body, chosen_operands(op));
+  else if (op->op == &ct_op_jvp)
+    results = push_forward(op, derivative_seeds(op), float_values(b, primals));
   else if (op->op == &ct_op_vjp)
-    results = pull_back(op, floats_among(b, primals), derivative_seeds(op));
+    results = pull_back(op, float_values(b, primals), derivative_seeds(op));
   else
     results = pull_back(op, ct_part(primals, 0, 1), CT_VALUES(ct_scalar_like(primals.items[0], 1)));
   b->location = op->location;
@@ -78,6 +89,6 @@ static bool run_autodiff(pass_job *job) {
 
 const ct_pass ct_pass_autodiff = {
     .name = "ct-autodiff",
-    .summary = "Replace ct.grad, ct.value_and_grad, ct.jvp and ct.vjp by the ops that compute them",
+    .summary = "Replace the derivative ops and ct.vmap by the ops that compute them",
     .run = run_autodiff,
 };

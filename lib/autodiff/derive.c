@@ -1,65 +1,24 @@
-// New functions that are derivatives of others: --ct-grad, and a host's ct_grad and its kin.
+// A host's functions that are derivatives of others: ct_grad and its kin.
 #include "autodiff/autodiff.h"
+#include "cotan/control.h"
 #include "dialect/context.h"
 #include "dialect/read.h"
 #include "simplify/simplify.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-// Applies a derivative op to all of the builder's arguments.
-static ct_values derive(ct_builder *b, const ct_op *op, const char *callee, ct_ints wrt) {
+ct_values derive(ct_builder *b, const ct_op *op, const char *callee, ct_ints wrt) {
   ct_setting attributes[] = {{.text = callee}, {.ints = wrt}};
   return ct_apply(&(ct_node){
       .op = op, .builder = b, .operands = values_of(b->arguments), .attributes = attributes});
 }
-
-// Reads "0,1". A count of 0 stands for anything else.
-static ct_ints parse_positions(arena *a, const char *text) {
-  LIST(int64_t) positions = {0};
-  for (char *end = NULL; !end || *end; text = end + 1) {
-    int64_t position = strtoll(text, &end, 10);
-    if (end == text || (*end && *end != ','))
-      return (ct_ints){0};
-    PUSH(a, positions, position);
-  }
-  return (ct_ints){positions.count, positions.at};
-}
-
-static bool run_grad(pass_job *job) {
-  arena *a = job->arena;
-  const char *callee = pass_option(job, "func"), *positions = pass_option(job, "wrt");
-  ct_ints wrt = parse_positions(a, positions ? positions : "0");
-  if (!callee)
-    return pass_error(job, "name the function, as in --ct-grad=\"func=loss wrt=0,1\"");
-  if (!wrt.count)
-    return pass_error(job, "wrt must list positions of arguments, such as 0,1, and is '%s'",
-                      positions);
-  const char *name = text_format(a, "%s_grad", callee);
-  if (!IR_NULL(module_symbol(job->module, name)))
-    return pass_error(job, "the module already has @%s", name);
-  ct_builder *b =
-      graph_create(a, job->module, mlirOperationGetLocation(job->module), autodiff_mode);
-  ir_op function = find_function(b, callee);
-  if (IR_NULL(function))
-    return false;
-  b->location = mlirOperationGetLocation(function);
-  read_arguments(b, function);
-  ct_values results = derive(b, &ct_op_value_and_grad, callee, wrt);
-  return !b->failed && !IR_NULL(write_pruned(b, ir_after(a, function), name, results));
-}
-
-const ct_pass ct_pass_grad = {
-    .name = "ct-grad",
-    .summary = "Add @F_grad, which returns the results of @F, then its gradients",
-    .options = "func wrt",
-    .run = run_grad,
-};
 
 typedef struct {
   ct_builder *b;
   const ct_function *function;
   const ct_op *op;
   ct_ints wrt;
+  int64_t lanes; // for ct.vmap
   ct_values results;
 } request;
 
@@ -84,13 +43,31 @@ static void declare_seeds(const request *r) {
       ct_argument(r->b, signature->results[i]);
 }
 
+static void declare_with_lanes(const request *r) {
+  const ct_signature *signature = &r->function->signature;
+  for (int i = 0; i < signature->argument_count; i++) {
+    ct_type type = signature->arguments[i];
+    bool mapped = r->wrt.count < 0;
+    for (int k = 0; k < r->wrt.count; k++)
+      mapped |= r->wrt.items[k] == i;
+    if (mapped && type.rank++ < CT_MAX_RANK) {
+      memmove(type.extents + 1, type.extents, (size_t)(type.rank - 1) * sizeof *type.extents);
+      type.extents[0] = r->lanes;
+    }
+    ct_argument(r->b, type);
+  }
+}
+
 static bool build(arena *a, void *data) {
   request *r = data;
   ct_builder *b = r->b;
   b->name = unused_name(a, r);
   b->mode = autodiff_mode;
   b->location = mlirOperationGetLocation(r->function->op);
-  read_arguments(b, r->function->op);
+  if (r->op == &ct_op_vmap)
+    declare_with_lanes(r);
+  else
+    read_arguments(b, r->function->op);
   declare_seeds(r);
   r->results = derive(b, r->op, r->function->signature.name, r->wrt);
   if (!b->failed)
@@ -98,26 +75,30 @@ static bool build(arena *a, void *data) {
   return true;
 }
 
-static ct_function *derivative(ct_function *function, const ct_op *op, ct_ints wrt) {
+static ct_function *derivative(ct_function *function, const ct_op *op, ct_ints wrt, int64_t lanes) {
   if (!function)
     return NULL;
-  request r = {ct_define(function->module, op->name), function, op, wrt};
+  request r = {ct_define(function->module, op->name), function, op, wrt, lanes};
   graph_run(r.b, build, &r);
   return ct_return(r.b, r.results);
 }
 
 ct_function *ct_grad(ct_function *function, ct_ints arguments) {
-  return derivative(function, &ct_op_grad, arguments);
+  return derivative(function, &ct_op_grad, arguments, 0);
 }
 
 ct_function *ct_value_and_grad(ct_function *function, ct_ints arguments) {
-  return derivative(function, &ct_op_value_and_grad, arguments);
+  return derivative(function, &ct_op_value_and_grad, arguments, 0);
 }
 
 ct_function *ct_jvp(ct_function *function, ct_ints arguments) {
-  return derivative(function, &ct_op_jvp, arguments);
+  return derivative(function, &ct_op_jvp, arguments, 0);
 }
 
 ct_function *ct_vjp(ct_function *function, ct_ints arguments) {
-  return derivative(function, &ct_op_vjp, arguments);
+  return derivative(function, &ct_op_vjp, arguments, 0);
+}
+
+ct_function *ct_vmap(ct_function *function, ct_ints arguments, int64_t size) {
+  return derivative(function, &ct_op_vmap, arguments, size);
 }

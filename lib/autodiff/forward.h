@@ -7,19 +7,12 @@
 // The maps' keys are values of the old body.
 typedef struct {
   ct_builder *b;
-  // Whether the tangents are for transposing. A loop then becomes two: the original, which stacks
-  // its residuals, and a linear one. Otherwise one loop carries both.
-  bool linearizes;
   map primals;
   map tangents; // absent for zero
-  map stored;   // primals that are read from a stack, not computed again
 } forward;
 
 void forward_define(forward *f, ct_value old, ct_value primal, ct_value tangent);
 void forward_body(forward *f, const ct_body *body);
 ct_value forward_tangent_or_zeros(const forward *f, ct_value old);
-
-// For a scan with an input that has a tangent.
-void forward_scan(forward *f, const ct_node *scan);
 
 #endif

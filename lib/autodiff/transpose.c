@@ -1,15 +1,25 @@
 #include "autodiff/transpose.h"
 
-void transpose_mark_linear(transposer *t, ct_value x) {
-  map_put(t->b->arena, &t->sums, x, NEW(t->b->arena, cotangent_sum, 1));
+#include "autodiff/custom.h"
+#include "autodiff/split.h"
+
+cotangent_sum *transpose_sum(transposer *t, ct_value x) {
+  cotangent_sum *sum = map_get(&t->sums, x);
+  if (!sum && is_active(t->linear, x))
+    map_put(t->b->arena, &t->sums, x, sum = NEW(t->b->arena, cotangent_sum, 1));
+  return sum;
 }
 
-cotangent_sum *transpose_sum(const transposer *t, ct_value x) {
-  return map_get(&t->sums, x);
+void transpose_add(transposer *t, ct_value x, term cotangent) {
+  cotangent_sum *sum = transpose_sum(t, x);
+  if (sum)
+    cotangent_add(sum, cotangent);
 }
 
 term transpose_take(transposer *t, ct_value x) {
   cotangent_sum *sum = transpose_sum(t, x);
+  if (!sum)
+    return (term){0};
   term total = cotangent_settle(sum, x);
   *sum = (cotangent_sum){0};
   return total;
@@ -45,32 +55,62 @@ static void transpose_node(transposer *t, const ct_node *old) {
     cotangent_sum *sum = transpose_sum(t, ct_operand(old, i));
     if (sum && node->op->transpose_into)
       PUSH(b->arena, sum->pending, (update){node, cotangent});
-    else if (sum && node->op->transpose)
-      cotangent_add(sum, pull_through(node, i, cotangent));
     else if (sum)
-      ct_fail(b, "a derivative rule used ct.%s on a tangent, and it is not linear", node->op->name);
+      cotangent_add(sum, pull_through(node, i, cotangent));
   }
+}
+
+static void transpose_pullback(transposer *t, const ct_node *node) {
+  ct_builder *b = t->b;
+  ct_value *cotangents = ct_new_values(b, node->results.count);
+  for (int i = 0; i < node->results.count; i++)
+    cotangents[i] = transpose_take_dense(t, node->results.items[i]);
+  b->location = node->location;
+  ct_values residuals = ct_part(node->operands, 0, pullback_residual_count(node));
+  ct_values results = custom_backward(node, mapped_all(b, &t->values, residuals),
+                                      (ct_values){node->results.count, cotangents});
+  for (int i = 0; i < results.count; i++)
+    transpose_add(t, ct_operand(node, pullback_first_tangent(node) + i), (term){results.items[i]});
+}
+
+// For a node with a linear input. A product is linear in one factor, and a quotient in its first.
+static bool check_linear(const transposer *t, const ct_node *node) {
+  const ct_op *op = node->op;
+  int count = 0;
+  for (int i = 0; i < node->operands.count; i++)
+    count += is_active(t->linear, ct_operand(node, i));
+  bool transposes = (op->transpose || op->transpose_into) && (op->linear || count == 1) &&
+                    !(op == &ct_op_div && is_active(t->linear, ct_operand(node, 1)));
+  if (node->body || op == &ct_op_pullback || (transposes && any_in(t->linear, node->results)))
+    return true;
+  t->b->location = node->location;
+  return ct_fail(t->b, "cannot transpose ct.%s, which is not linear in the tangents that it reads",
+                 op->name);
 }
 
 void transpose_body(transposer *t, const ct_body *body, ct_values cotangents) {
   node_list linear = {0};
   EACH (node, body->nodes) {
-    if (!any_in(&t->sums, node_inputs(node))) {
+    if (!any_in(t->linear, node_inputs(node)))
       replay_node(node, &t->values);
-      continue;
-    }
-    PUSH(t->b->arena, linear, node);
-    for (int i = 0; i < node->results.count; i++)
-      transpose_mark_linear(t, node->results.items[i]);
+    else if (!check_linear(t, node))
+      return;
+    else if (node->body && keeps_snapshots(node, t->linear))
+      map_put(t->b->arena, &t->schedules, node, snapshots_forward(node, t->linear, &t->values));
+    else if (node->body && !any_in(t->linear, node->results))
+      replay_primal_scan(node, t->linear, &t->values, CT_NONE);
+    if (any_in(t->linear, node->results))
+      PUSH(t->b->arena, linear, node);
   }
-  for (int i = 0; i < cotangents.count; i++) {
-    cotangent_sum *sum = transpose_sum(t, body->results.items[i]);
-    if (sum)
-      cotangent_add(sum, (term){cotangents.items[i]});
-  }
-  for (int i = linear.count - 1; i >= 0 && !t->b->failed; i--)
-    if (linear.at[i]->body)
-      transpose_scan(t, linear.at[i]);
+  for (int i = 0; i < cotangents.count; i++)
+    transpose_add(t, body->results.items[i], (term){cotangents.items[i]});
+  for (int i = linear.count - 1; i >= 0 && !t->b->failed; i--) {
+    const ct_node *node = linear.at[i];
+    if (node->body)
+      transpose_scan(t, node, map_get(&t->schedules, node));
+    else if (node->op == &ct_op_pullback)
+      transpose_pullback(t, node);
     else
-      transpose_node(t, linear.at[i]);
+      transpose_node(t, node);
+  }
 }

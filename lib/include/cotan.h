@@ -7,6 +7,7 @@
 #include "cotan/bits.h"     // IWYU pragma: export
 #include "cotan/build.h"    // IWYU pragma: export
 #include "cotan/contract.h" // IWYU pragma: export
+#include "cotan/control.h"  // IWYU pragma: export
 #include "cotan/core.h"     // IWYU pragma: export
 #include "cotan/math.h"     // IWYU pragma: export
 #include "cotan/nn.h"       // IWYU pragma: export

@@ -72,15 +72,11 @@ static const ct_pass compile_pass = {
 };
 
 const ct_pass *const pipeline_passes[] = {
-    &ct_pass_infer_shapes,
-    &ct_pass_expand,
-    &ct_pass_simplify,
-    &ct_pass_autodiff,
-    &ct_pass_grad,
-    &ct_pass_to_linalg,
-    &ct_pass_fuse,
-    &ct_pass_plan_memory,
-    &ct_pass_to_cpu,
-    &compile_pass,
-    NULL,
+    &ct_pass_infer_shapes, &ct_pass_expand,
+    &ct_pass_simplify,     &ct_pass_autodiff,
+    &ct_pass_grad,         &ct_pass_jvp,
+    &ct_pass_linearize,    &ct_pass_transpose,
+    &ct_pass_to_linalg,    &ct_pass_fuse,
+    &ct_pass_plan_memory,  &ct_pass_to_cpu,
+    &compile_pass,         NULL,
 };

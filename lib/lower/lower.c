@@ -1,5 +1,6 @@
 #include "lower/lower.h"
 
+#include "autodiff/custom.h"
 #include "dialect/lowering.h"
 #include "dialect/types.h"
 #include "dialect/write.h"
@@ -49,13 +50,20 @@ static ir_op lower_function(ct_builder *b, ir_builder at, const char *name, ct_v
   return function;
 }
 
-static ct_values refuse_derivative(const ct_node *op) {
-  ct_fail(op->builder, "cannot be lowered; run --ct-autodiff first");
-  return CT_NONE;
+// No derivative follows, so a call's rules no longer matter.
+static ct_values open_call(const ct_node *op) {
+  ct_builder *b = op->builder;
+  if (op->op == &ct_op_pullback)
+    ct_fail(b, "@%s is a reverse rule, and serves no forward derivative",
+            ir_get_text(call_function(op), "sym_name"));
+  else if (op->op != &ct_op_call)
+    ct_fail(b, "cannot be lowered; run --ct-autodiff first");
+  return b->failed ? CT_NONE : custom_inline(op);
 }
 
 static bool run(pass_job *job) {
-  graph_mode mode = {.expands = true, .widens = true, .differentiate = refuse_derivative};
+  graph_mode mode = {
+      .expands = true, .widens = true, .drops_rules = true, .differentiate = open_call};
   return rewrite_functions(job->arena, job->module, mode, lower_function);
 }
 

@@ -1,4 +1,5 @@
 // Dead work inside loops: marks the values that results need, then drops the rest from each scan.
+#include "dialect/loop.h"
 #include "simplify/simplify.h"
 
 typedef struct {
@@ -26,6 +27,10 @@ static void mark_scan(pruning *p, const ct_node *scan) {
   for (int i = 0; i < scan->results.count; i++)
     if (is_live(p, scan->results.items[i]))
       mark(p, i < carries ? body->parameters.items[i] : body->results.items[i]);
+  if (scan_form(scan).stops)
+    mark(p, body->parameters.items[0]);
+  if (body->count)
+    mark(p, body->count);
   for (bool changed = true, first = true; changed; first = false) {
     changed = first;
     for (int i = 0; i < carries; i++)

@@ -20,10 +20,18 @@ struct arena {
   jmp_buf out_of_memory;
 };
 
-arena_outcome arena_run(arena *a, bool (*job)(arena *, void *), void *data) {
+static arena_outcome run_job(arena *a, bool (*job)(arena *, void *), void *data) {
   if (setjmp(a->out_of_memory))
     return ARENA_OUT_OF_MEMORY;
   return job(a, data) ? ARENA_DONE : ARENA_FAILED;
+}
+
+arena_outcome arena_run(arena *a, bool (*job)(arena *, void *), void *data) {
+  jmp_buf outer;
+  memcpy(outer, a->out_of_memory, sizeof outer);
+  arena_outcome outcome = run_job(a, job, data);
+  memcpy(a->out_of_memory, outer, sizeof outer);
+  return outcome;
 }
 
 static void free_chunks(arena *a) {

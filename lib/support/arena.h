@@ -14,7 +14,7 @@ typedef enum { ARENA_DONE, ARENA_FAILED, ARENA_OUT_OF_MEMORY } arena_outcome;
 // other people's code.
 arena_outcome arena_scope(bool (*job)(arena *, void *), void *data);
 
-// An arena that outlives its jobs, which run one at a time and are the only users of its memory.
+// An arena that outlives its jobs, which may nest and are the only users of its memory.
 // Null when out of memory.
 arena *arena_create(void);
 arena_outcome arena_run(arena *a, bool (*job)(arena *, void *), void *data);

@@ -2,6 +2,8 @@
 #include "array.h"
 #include "program.h"
 
+#include <string.h>
+
 typedef struct {
   PyObject_HEAD
   module_object *owner;
@@ -286,10 +288,12 @@ static PyObject *scan(PyObject *object, PyObject *args) {
   ct_scan_options options = {.step = build_body, .data = &step};
   PyObject *carries, *xs, *length, *results = NULL;
   int reverse;
-  if (!PyArg_ParseTuple(args, "OOOOip", &step.function, &carries, &xs, &length, &options.y_count,
-                        &reverse))
+  long long snapshots;
+  if (!PyArg_ParseTuple(args, "OOOOipL", &step.function, &carries, &xs, &length, &options.y_count,
+                        &reverse, &snapshots))
     return NULL;
   options.reverse = reverse;
+  options.snapshots = snapshots;
   options.length = length == Py_None ? NULL : unwrap_value(length);
   if (!PyErr_Occurred() && open_builder(self) && read_values(carries, &options.carries) &&
       read_values(xs, &options.xs)) {
@@ -303,17 +307,60 @@ static PyObject *scan(PyObject *object, PyObject *args) {
   return results;
 }
 
+// The operands are the index of a switch, the bounds of a fori, and then any carries.
+static ct_values build_control(ct_builder *b, const char *kind, ct_values operands,
+                               const ct_block *blocks, int count, int out_count,
+                               int64_t snapshots) {
+  if (strcmp(kind, "cond") == 0 && count == 2)
+    return ct_cond(ct_at(operands, 0), out_count, blocks[0], blocks[1]);
+  if (strcmp(kind, "while") == 0 && count == 2)
+    return ct_while(b, operands, blocks[0], blocks[1], snapshots);
+  if (strcmp(kind, "fori") == 0 && count == 1 && operands.count >= 2)
+    return ct_fori(operands.items[0], operands.items[1],
+                   (ct_values){operands.count - 2, operands.items + 2}, blocks[0], snapshots);
+  if (strcmp(kind, "checkpoint") == 0 && count == 1)
+    return ct_checkpoint(b, out_count, blocks[0]);
+  return ct_switch(ct_at(operands, 0), out_count, count, blocks);
+}
+
+// Each body is a function, the number of its inputs, and the number of its outputs.
+static PyObject *control(PyObject *object, PyObject *args) {
+  builder_object *self = (builder_object *)object;
+  const char *kind;
+  PyObject *list, *bodies, *results = NULL;
+  long long snapshots;
+  if (!PyArg_ParseTuple(args, "sOO!L", &kind, &list, &PyList_Type, &bodies, &snapshots))
+    return NULL;
+  int count = (int)PyList_Size(bodies);
+  body_callback *callbacks = PyMem_Calloc((size_t)count + 1, sizeof *callbacks);
+  ct_block *blocks = PyMem_Calloc((size_t)count + 1, sizeof *blocks);
+  ct_values operands = {0};
+  bool ok = (callbacks && blocks) || PyErr_NoMemory();
+  for (int i = 0; ok && callbacks && blocks && i < count; i++) {
+    body_callback *body = &callbacks[i];
+    body->owner = self;
+    blocks[i] = (ct_block){build_body, body};
+    ok = PyArg_ParseTuple(PyList_GetItem(bodies, i), "Oii", &body->function, &body->in_count,
+                          &body->out_count);
+  }
+  if (ok && callbacks && open_builder(self) && read_values(list, &operands)) {
+    ct_values values = build_control(self->builder, kind, operands, blocks, count,
+                                     callbacks[0].out_count, snapshots);
+    results = PyErr_Occurred() ? raise_builder_error(self) : wrap_values(self, values);
+  }
+  free_values(operands);
+  PyMem_Free(callbacks);
+  PyMem_Free(blocks);
+  return results;
+}
+
 bool add_builders(PyObject *module) {
   static PyMethodDef builder_methods[] = {
-      {"locate", locate, METH_VARARGS},
-      {"argument", argument, METH_O},
-      {"constant", constant, METH_O},
-      {"op", build_op, METH_VARARGS},
-      {"invoke", invoke, METH_VARARGS},
-      {"scan", scan, METH_VARARGS},
-      {"finish", finish, METH_O},
-      {"discard", discard, METH_NOARGS},
-      {0},
+      {"locate", locate, METH_VARARGS},   {"argument", argument, METH_O},
+      {"constant", constant, METH_O},     {"op", build_op, METH_VARARGS},
+      {"invoke", invoke, METH_VARARGS},   {"scan", scan, METH_VARARGS},
+      {"control", control, METH_VARARGS}, {"finish", finish, METH_O},
+      {"discard", discard, METH_NOARGS},  {0},
   };
   static PyType_Slot builder_slots[] = {
       {Py_tp_new, (void *)new_builder},

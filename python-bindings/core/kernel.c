@@ -175,8 +175,28 @@ static PyObject *run_method(PyObject *self, PyObject *leaves) {
   return result;
 }
 
+static PyObject *workspace_size(PyObject *self, PyObject *leaves) {
+  PyObject *arrays = arrays_of(leaves), *result = NULL;
+  int count = arrays ? (int)PyList_Size(arrays) : 0;
+  DLTensor *inputs = arrays ? PyMem_Calloc((size_t)count + 1, sizeof *inputs) : NULL;
+  for (int i = 0; inputs && i < count; i++)
+    inputs[i] = ((array *)PyList_GetItem(arrays, i))->tensor;
+  size_t size;
+  ct_failure failure;
+  if (inputs &&
+      ct_plan(((kernel_object *)self)->kernel, inputs, count, NULL, &size, &failure) == CT_OK)
+    result = PyLong_FromSize_t(size);
+  else if (arrays)
+    result = inputs ? raise_failure(CT_INVALID_ARGUMENT, failure.message) : PyErr_NoMemory();
+  PyMem_Free(inputs);
+  Py_XDECREF(arrays);
+  return result;
+}
+
 bool add_kernels(PyObject *module) {
-  static PyType_Slot kernel_slots[] = {{Py_tp_dealloc, (void *)dealloc_kernel}, {0}};
+  static PyMethodDef kernel_methods[] = {{"workspace_size", workspace_size, METH_O}, {0}};
+  static PyType_Slot kernel_slots[] = {
+      {Py_tp_dealloc, (void *)dealloc_kernel}, {Py_tp_methods, kernel_methods}, {0}};
   static PyMethodDef methods[] = {{"run", run_method, METH_O}, {0}};
   static PyType_Slot executable_slots[] = {
       {Py_tp_new, (void *)new_executable},

@@ -149,6 +149,42 @@ static PyObject *vjp(PyObject *self, PyObject *positions) {
   return derive(self, positions, ct_vjp);
 }
 
+static PyObject *vmap(PyObject *object, PyObject *args) {
+  function_object *self = (function_object *)object;
+  PyObject *positions, *batched = NULL;
+  long long size;
+  ct_ints over = {0};
+  if (PyArg_ParseTuple(args, "OL", &positions, &size) && read_ints(positions, &over))
+    batched = wrap_function(self->owner, ct_vmap(self->function, over, size));
+  PyMem_Free((void *)over.items);
+  return batched;
+}
+
+// Takes no rule, a jvp rule, or a forward and a backward rule.
+static PyObject *set_rules(PyObject *object, PyObject *args) {
+  function_object *self = (function_object *)object, *first = NULL, *second = NULL;
+  if (!PyArg_ParseTuple(args, "|O!O!", function_type, &first, function_type, &second))
+    return NULL;
+  ct_function *function = ct_expect_rule(self->function);
+  if (second && first)
+    function = ct_custom_vjp(function, first->function, second->function);
+  else if (first)
+    function = ct_custom_jvp(function, first->function);
+  return wrap_function(self->owner, function);
+}
+
+static PyObject *saved_values(PyObject *object, PyObject *positions) {
+  function_object *self = (function_object *)object;
+  ct_ints wrt = {0};
+  PyObject *report = NULL;
+  if (read_ints(positions, &wrt)) {
+    const char *text = ct_saved_values(self->function, wrt);
+    report = text ? PyUnicode_DecodeFSDefault(text) : raise_module_error(self->owner);
+  }
+  PyMem_Free((void *)wrt.items);
+  return report;
+}
+
 static PyObject *show(PyObject *object, PyObject *args) {
   function_object *self = (function_object *)object;
   int view;
@@ -206,6 +242,9 @@ bool add_programs(PyObject *module) {
       {"value_and_grad", value_and_grad, METH_O},
       {"jvp", jvp, METH_O},
       {"vjp", vjp, METH_O},
+      {"vmap", vmap, METH_VARARGS},
+      {"set_rules", set_rules, METH_VARARGS},
+      {"saved_values", saved_values, METH_O},
       {"show", show, METH_VARARGS},
       {"compile", compile, METH_VARARGS},
       {0},

@@ -7,13 +7,17 @@ loss = lambda w, x: np.sum(np.tanh(x @ w))
 value, gradient = ct.jit(ct.value_and_grad(loss))(w, x)
 """
 
-from cotan import config, errors, lax, nn, numpy, random, scipy, stages, tree, tree_util
+from cotan import ad_checkpoint, config, errors, lax, nn, numpy, random, scipy, stages, tree, tree_util
 from cotan._array import Array, ArrayLike
 from cotan._autodiff import grad, jvp, value_and_grad, vjp
+from cotan._batching import vmap
 from cotan._core import VERSION as __version__
+from cotan._custom import custom_jvp, custom_vjp
+from cotan._jacobians import hessian, jacfwd, jacobian, jacrev, linearize
 from cotan._jit import eval_shape, jit
 from cotan._primitive import ops
 from cotan._transfer import block_until_ready, device_get, device_put
+from cotan.ad_checkpoint import checkpoint, remat
 from cotan.stages import ShapeDtypeStruct, compile
 
 __all__ = [
@@ -21,25 +25,36 @@ __all__ = [
     "ArrayLike",
     "ShapeDtypeStruct",
     "__version__",
+    "ad_checkpoint",
     "block_until_ready",
+    "checkpoint",
     "compile",
     "config",
+    "custom_jvp",
+    "custom_vjp",
     "device_get",
     "device_put",
     "errors",
     "eval_shape",
     "grad",
+    "hessian",
+    "jacfwd",
+    "jacobian",
+    "jacrev",
     "jit",
     "jvp",
     "lax",
     "nn",
+    "linearize",
     "numpy",
     "ops",
-    "scipy",
     "random",
+    "remat",
+    "scipy",
     "stages",
     "tree",
     "tree_util",
     "value_and_grad",
     "vjp",
+    "vmap",
 ]

@@ -15,6 +15,8 @@ from cotan._trace import Closure, Trace, Tracer, as_array, name_of, snapshot
 from cotan.numpy import zeros_like
 from cotan.tree_util import PyTreeDef
 
+Argnums = int | Sequence[int]
+
 
 @dataclass(frozen=True)
 class Traced:
@@ -53,7 +55,7 @@ def _fail(message: str) -> TypeError:
     return TypeError(errors.placed(message))
 
 
-def _is_float(type: _core.Type) -> bool:
+def is_float(type: _core.Type) -> bool:
     return _dtypes.is_float(_dtypes.DTYPES[type[0]])
 
 
@@ -65,7 +67,7 @@ def trace_for_derivative(
     outer = _core.current_trace()
     arrays = [outer.lift(x)._alias() if outer else snapshot(x) for x in leaves]
     for x in arrays:
-        if not _is_float(x._type):
+        if not is_float(x._type):
             raise _fail(f"cannot differentiate by an array of {x.dtype}, which holds no floats")
     with Trace(name, concrete=True) as trace:
         tracers = [trace.argument(x) for x in arrays]
@@ -88,7 +90,7 @@ def trace_for_derivative(
     )
 
 
-def _positions(argnums: int | Sequence[int], count: int) -> list[int]:
+def _positions(argnums: Argnums, count: int) -> list[int]:
     given = [*map(operator.index, argnums if isinstance(argnums, Sequence) else [argnums])]
     if not all(-count <= i < count for i in given):
         raise _fail(f"argnums is {argnums}, but the call has {count} positional arguments")
@@ -98,19 +100,33 @@ def _positions(argnums: int | Sequence[int], count: int) -> list[int]:
     return positions
 
 
+def partially(
+    fun: Callable[..., Any], argnums: Argnums, args: Sequence[Any], kwargs: dict[str, Any]
+) -> tuple[Callable[..., Any], list[Any]]:
+    """`fun` as a function of these arguments alone, and their values."""
+    positions = _positions(argnums, len(args))
+
+    @functools.wraps(fun, updated=())
+    def of_primals(*primals: Any) -> Any:
+        replaced = dict(zip(positions, primals, strict=True))
+        return fun(*(replaced.get(i, x) for i, x in enumerate(args)), **kwargs)
+
+    return of_primals, [args[i] for i in positions]
+
+
 def _check_scalar(traced: Traced, name: str) -> None:
     if traced.output_structure[0] is not None:
         found = str(PyTreeDef(traced.output_structure))
     else:
         type = traced.closure.result_types[0]
-        if not type[1] and _is_float(type):
+        if not type[1] and is_float(type):
             return
         found = f"{_dtypes.DTYPES[type[0]]} of shape {type[1]}"
     raise _fail(f"a gradient needs a float scalar, but {name}() returns {found}")
 
 
 def value_and_grad(
-    fun: Callable[..., Any], argnums: int | Sequence[int] = 0, has_aux: bool = False
+    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
 ) -> Callable[..., tuple[Any, Any]]:
     """A function that gives the value of `fun`, a float scalar, and its gradients.
 
@@ -121,18 +137,13 @@ def value_and_grad(
 
     @functools.wraps(fun, updated=())
     def differentiated(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
-        positions = _positions(argnums, len(args))
-
-        def of_primals(*primals: Any) -> Any:
-            replaced = dict(zip(positions, primals, strict=True))
-            return fun(*(replaced.get(i, x) for i, x in enumerate(args)), **kwargs)
-
-        traced = trace_for_derivative(of_primals, name, [args[i] for i in positions], has_aux)
+        function, primals = partially(fun, argnums, args, kwargs)
+        traced = trace_for_derivative(function, name, primals, has_aux)
         _check_scalar(traced, name)
         closure = traced.closure
         if traced.primals:
-            function = closure.function.value_and_grad(traced.positions)
-            closure = Closure(function, closure.captures, closure.weak + traced.primal_weakness)
+            both = closure.function.value_and_grad(traced.positions)
+            closure = Closure(both, closure.captures, closure.weak + traced.primal_weakness)
         value, aux, leaves = traced.split(call(closure, traced.primals))
         gradients = _core.unflatten(traced.primal_structure, leaves)
         return (
@@ -144,7 +155,7 @@ def value_and_grad(
 
 
 def grad(
-    fun: Callable[..., Any], argnums: int | Sequence[int] = 0, has_aux: bool = False
+    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
 ) -> Callable[..., Any]:
     """As value_and_grad, without the value. With `has_aux` it gives (gradients, aux)."""
     both = value_and_grad(fun, argnums, has_aux)
@@ -164,7 +175,7 @@ def _seeds(kind: str, tree: Any, structure: _core.Structure, like: Sequence[Arra
         raise _fail(f"the {kind}s must be {PyTreeDef(structure)}, and are {PyTreeDef(found)}")
     seeds = []
     for leaf, x in zip(leaves, like, strict=True):
-        if not _is_float(x._type):
+        if not is_float(x._type):
             continue
         seed = as_array(leaf)
         seed = seed.astype(x.dtype) if seed.weak_type else seed
@@ -188,19 +199,23 @@ def jvp(
     if not isinstance(primals, tuple | list) or not isinstance(tangents, tuple | list):
         raise _fail("the primals and the tangents must be tuples or lists, an item an argument")
     traced = trace_for_derivative(fun, name_of(fun), primals, has_aux)
+    return push_forward(traced, tangents)[: 3 if has_aux else 2]
+
+
+def push_forward(traced: Traced, tangents: Sequence[Any]) -> tuple[Any, Any, Any]:
+    """The output, its tangent, and the aux."""
     seeds = _seeds("tangent", tuple(tangents), traced.primal_structure, traced.primals)
     closure = traced.closure
-    weak = closure.weak + bytes(type[2] for type in closure.result_types if _is_float(type))
+    weak = closure.weak + bytes(type[2] for type in closure.result_types if is_float(type))
     results = call(
         Closure(closure.function.jvp(traced.positions), (), weak), traced.operands + seeds
     )
     output, aux, leaves = traced.split(results)
     found = iter(leaves)
     derivatives = [
-        next(found) if _is_float(x._type) else zeros_like(x) for x in results[: traced.output_count]
+        next(found) if is_float(x._type) else zeros_like(x) for x in results[: traced.output_count]
     ]
-    derivative = _core.unflatten(traced.output_structure, derivatives)
-    return (output, derivative, aux) if has_aux else (output, derivative)
+    return output, _core.unflatten(traced.output_structure, derivatives), aux
 
 
 def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
@@ -216,7 +231,7 @@ def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[
 
     def pullback(cotangent: Any) -> Any:
         seeds = _seeds("cotangent", cotangent, traced.output_structure, like[:count])
-        seeds += [zeros_like(x) for x in like[count:] if _is_float(x._type)]
+        seeds += [zeros_like(x) for x in like[count:] if is_float(x._type)]
         leaves = traced.split(call(adjoint, traced.operands + seeds))[2]
         return _core.unflatten(traced.primal_structure, leaves)
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar, o
 from cotan import _core, _dtypes, config, errors
 from cotan._array import ConcreteArray
 from cotan._calls import compile_function, library_lock, staged
+from cotan._memory import fit
 from cotan._trace import Closure, Trace, as_array, name_of, trace_function, within
 from cotan.stages import Lowered, ShapeDtypeStruct
 
@@ -159,6 +160,8 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
         key = structure, types, config.state()
         if key not in self._executables:
             closure, results = self._trace(structure, types)
+            if (limit := self._options["memory_limit"]) is not None:
+                closure = fit(closure, lambda: self._trace(structure, types)[0], arrays, limit)
             with library_lock:  # another thread may have compiled it meanwhile
                 if key not in self._executables:
                     kernel = compile_function(closure.function)
@@ -203,12 +206,14 @@ def jit(  # type: ignore[misc]
     donate_argnums: Positions = None,
     donate_argnames: Names = None,
     dynamic_axes: DynamicAxes | None = None,
+    memory_limit: int | None = None,
 ) -> Any:
     """Compiles a function, once for each structure, dtype and shape of its arguments.
 
     Static arguments stay Python values, and each value has its own kernel. A donated argument's
     arrays are freed by the call. `dynamic_axes` maps an argument's position or name to the axes,
-    of each array in it, that may have any extent without compiling again.
+    of each array in it, that may have any extent without compiling again. With `memory_limit`,
+    reversed loops keep as many snapshots as let the first call work in that many bytes.
     """
     options: dict[str, Any] = {
         "static_argnums": _listed(static_argnums),
@@ -216,6 +221,7 @@ def jit(  # type: ignore[misc]
         "donate_argnums": _listed(donate_argnums),
         "donate_argnames": _listed(donate_argnames),
         "dynamic_axes": dynamic_axes,
+        "memory_limit": memory_limit,
     }
     if fun is None:
         return functools.partial(jit, **options)

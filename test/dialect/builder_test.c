@@ -201,9 +201,9 @@ TEST(a_scan_promotes_its_carry) {
 }
 
 TEST(bad_scans_are_refused) {
-  assert_refused(scan_with(NULL, vector(CT_F32, 2)), "ct_scan: needs a step");
+  assert_refused(scan_with(NULL, vector(CT_F32, 2)), "ct.scan: needs a callback for each body");
   assert_refused(scan_with(accumulate, ct_float(f, 1)), "stack 0 is a scalar");
-  assert_refused(scan_with(forget_output, vector(CT_F32, 2)), "ct_scan: output 0 is null");
+  assert_refused(scan_with(forget_output, vector(CT_F32, 2)), "ct.scan: output 0 is null");
   assert_refused(scan_with(add_argument, vector(CT_F32, 2)),
                  "cannot add an argument from the step");
 }

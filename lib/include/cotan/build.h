@@ -150,6 +150,8 @@ typedef struct {
   // the outputs. It may use values from outside. It runs again if it promotes a carry's dtype.
   void (*step)(const ct_value *in, ct_value *out, void *data);
   void *data;
+  // If not 0, reverse mode keeps only this many sets of carries, and computes the rest again.
+  int64_t snapshots;
 } ct_scan_options;
 
 // Gives the last carries, then the stacked outputs.

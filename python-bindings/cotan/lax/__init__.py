@@ -2,6 +2,7 @@
 
 from cotan.lax.bits import *  # noqa: F403
 from cotan.lax.arrays import *  # noqa: F403
+from cotan.lax.branches import *  # noqa: F403
 from cotan.lax.functions import *  # noqa: F403
 from cotan.lax.loops import *  # noqa: F403
 from cotan.lax.operations import *  # noqa: F403

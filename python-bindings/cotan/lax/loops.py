@@ -6,12 +6,21 @@ from typing import Any, TypeVar
 
 from cotan import _core, errors
 from cotan._calls import invoke, staged
+from cotan._memory import snapshots_for
 from cotan._trace import Closure, Tracer, as_array, as_extent, current, name_of, trace_function
 from cotan.tree_util import PyTreeDef
 
-__all__ = ["scan"]
+__all__ = ["fori_loop", "map", "scan", "while_loop"]
 
 Carry = TypeVar("Carry")
+
+
+def _checked_carry(carry: Any, structure: _core.Structure, name: str) -> Any:
+    if (found := _core.flatten(carry)[1]) != structure:
+        expected = PyTreeDef(structure)
+        message = f"the carry starts as {expected}, but {name}() makes it {PyTreeDef(found)}"
+        raise TypeError(errors.placed(message))
+    return carry
 
 
 def scan(
@@ -21,10 +30,13 @@ def scan(
     length: int | None = None,
     reverse: bool = False,
     unroll: int | bool = 1,
+    *,
+    snapshots: int | None = None,
 ) -> tuple[Carry, Any]:
     """Runs `carry, y = f(carry, x)` for each slice x of `xs` along axis 0, or `length` times.
 
-    Gives the last carry and the stacked ys. All may be trees. `unroll` has no effect.
+    Gives the last carry and the stacked ys. All may be trees. `unroll` has no effect. With
+    `snapshots`, reverse mode keeps only that many carries, and computes the others again.
     """
     del unroll
     carries, carry_structure = _core.flatten(init)
@@ -40,11 +52,7 @@ def scan(
         result = f(carry, _core.unflatten(stack_structure, list(leaves[count:])))
         if not isinstance(result, tuple | list) or len(result) != 2:
             raise TypeError(errors.placed(f"{name}() must return a pair (carry, y)"))
-        if (found := _core.flatten(result[0])[1]) != carry_structure:
-            expected = PyTreeDef(carry_structure)
-            message = f"the carry starts as {expected}, but {name}() makes it {PyTreeDef(found)}"
-            raise TypeError(errors.placed(message))
-        return result[0], result[1]
+        return _checked_carry(result[0], carry_structure, name), result[1]
 
     # The library asks for the step again if it promotes a carry.
     @functools.cache
@@ -59,17 +67,103 @@ def scan(
         if not first.weak:
             return _core.unflatten(structure, [])
         steps = None if length is None else trace.lift(as_extent(length)).value
+        outputs = len(first.weak) - count
+        kept = snapshots_for(snapshots, types[count][1][0] if stacks else length)
 
         def build_step(values: list[_core.Value]) -> list[_core.Value]:
             return invoke(trace, traced_step(*(x.type for x in values))[0], values)
 
         results = trace.emit(
             lambda values: trace.builder.scan(
-                build_step, values[:count], values[count:], steps, len(first.weak) - count, reverse
+                build_step, values[:count], values[count:], steps, outputs, reverse, kept
             ),
             operands,
         )
         return _core.unflatten(structure, results)
 
     result: tuple[Carry, Any] = staged(loop, carries + stacks, "scan")
+    return result
+
+
+def map(f: Callable[[Any], Any], xs: Any) -> Any:
+    """The results of `f` on each slice of `xs` along axis 0, in turn, stacked."""
+    return scan(lambda _, x: (None, f(x)), None, xs)[1]
+
+
+def _body(
+    function: Callable[..., Any], name: str, inputs: int, outputs: int
+) -> tuple[Callable[[list[_core.Value]], list[_core.Value]], int, int]:
+    """A function of leaves as a loop's body. It is traced once for each set of types."""
+    trace = current()
+
+    @functools.cache
+    def traced(*types: _core.Type) -> Closure:
+        closure = trace_function(function, types, name)[0]
+        if len(closure.weak) != outputs:
+            raise TypeError(errors.placed(f"{name}() must return one bool"))
+        return closure
+
+    return lambda values: invoke(trace, traced(*(x.type for x in values)), values), inputs, outputs
+
+
+def while_loop(
+    cond_fun: Callable[[Carry], Any],
+    body_fun: Callable[[Carry], Carry],
+    init_val: Carry,
+    *,
+    snapshots: int | None = None,
+) -> Carry:
+    """Runs `carry = body_fun(carry)` for as long as `cond_fun(carry)` holds.
+
+    It has derivatives in every mode. Reverse mode keeps `snapshots` carries, and computes the
+    others again; by default their number follows from their size.
+    """
+    carries, structure = _core.flatten(init_val)
+    count, name = len(carries), name_of(body_fun)
+
+    def test(*leaves: Any) -> Any:
+        return cond_fun(_core.unflatten(structure, list(leaves)))
+
+    def step(*leaves: Any) -> Any:
+        return _checked_carry(body_fun(_core.unflatten(structure, list(leaves))), structure, name)
+
+    def loop(*operands: Tracer) -> Any:
+        trace, kept = current(), snapshots_for(snapshots, None)
+        bodies = [_body(test, name_of(cond_fun), count, 1), _body(step, name, count, count)]
+        return trace.emit(lambda xs: trace.builder.control("while", xs, bodies, kept), operands)
+
+    result: Carry = _core.unflatten(structure, staged(loop, carries, "while_loop"))
+    return result
+
+
+def fori_loop(
+    lower: Any,
+    upper: Any,
+    body_fun: Callable[[Any, Carry], Carry],
+    init_val: Carry,
+    *,
+    unroll: int | bool | None = None,
+    snapshots: int | None = None,
+) -> Carry:
+    """Runs `carry = body_fun(i, carry)` for each i from `lower` up to `upper`, which may be data.
+
+    `unroll` has no effect, and `snapshots` is as for while_loop.
+    """
+    del unroll
+    carries, structure = _core.flatten(init_val)
+    count, name = len(carries), name_of(body_fun)
+    steps = upper - lower if isinstance(lower, int) and isinstance(upper, int) else None
+
+    def step(index: Any, *leaves: Any) -> Any:
+        carry = body_fun(index, _core.unflatten(structure, list(leaves)))
+        return _checked_carry(carry, structure, name)
+
+    def loop(*operands: Tracer) -> Any:
+        trace, kept = current(), snapshots_for(snapshots, steps)
+        bodies = [_body(step, name, count + 1, count)]
+        return trace.emit(
+            lambda xs: trace.builder.control("fori", xs, bodies, kept), [lower, upper, *operands]
+        )
+
+    result: Carry = _core.unflatten(structure, staged(loop, carries, "fori_loop"))
     return result

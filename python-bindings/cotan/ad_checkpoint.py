@@ -1,0 +1,50 @@
+"""What reverse mode saves: limiting it, and seeing it."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from cotan._autodiff import trace_for_derivative
+from cotan._blocks import run_blocks
+from cotan._trace import name_of
+
+__all__ = ["checkpoint", "print_saved_residuals", "remat", "saved_residuals"]
+
+
+def checkpoint(
+    fun: Callable[..., Any], *, prevent_cse: bool = True, static_argnums: int | Sequence[int] = ()
+) -> Callable[..., Any]:
+    """`fun`, but reverse mode saves nothing from inside it, and runs it again.
+
+    Static arguments stay Python values. `prevent_cse` has no effect.
+    """
+    del prevent_cse
+    given = [static_argnums] if isinstance(static_argnums, int) else static_argnums
+
+    @functools.wraps(fun, updated=())
+    def recomputed(*args: Any, **kwargs: Any) -> Any:
+        static = {range(len(args))[i] for i in given}
+
+        @functools.wraps(fun, updated=())
+        def block(traced: list[Any], named: dict[str, Any]) -> Any:
+            return fun(*(args[i] if i in static else x for i, x in enumerate(traced)), **named)
+
+        dynamic = [None if i in static else x for i, x in enumerate(args)]
+        return run_blocks("checkpoint", [], [block], (dynamic, kwargs))
+
+    return recomputed
+
+
+remat = checkpoint
+
+
+def saved_residuals(fun: Callable[..., Any], *args: Any) -> list[str]:
+    """A line for each value that the reverse derivative of `fun` by all of `args` saves: its line
+    in the source, its op, its type and its size."""
+    traced = trace_for_derivative(fun, name_of(fun), args, has_aux=False)
+    return traced.closure.function.saved_values(traced.positions).splitlines()
+
+
+def print_saved_residuals(fun: Callable[..., Any], *args: Any) -> None:
+    """Prints saved_residuals."""
+    print(*saved_residuals(fun, *args), sep="\n")

@@ -1,0 +1,177 @@
+"""Branches and loops, in every mode."""
+
+import functools
+import math
+from typing import Any
+
+import numpy
+import pytest
+
+import cotan as ct
+import cotan.numpy as np
+from checks import assert_close, normal
+from cotan import lax
+from cotan.test_util import check_grads
+
+F64 = "float64"
+
+
+def newton_root(a: Any) -> Any:
+    return lax.while_loop(lambda x: np.abs(x * x - a) > 1e-14, lambda x: (x + a / x) / 2, a)
+
+
+def test_a_while_loop_reverses_twice() -> None:
+    first = ct.grad(newton_root)
+    all_three = ct.jit(lambda a: (newton_root(a), first(a), ct.grad(first)(a)))
+    for a in 2.0, 9.0:
+        numpy.testing.assert_allclose(all_three(a), [a**0.5, 0.5 * a**-0.5, -0.25 * a**-1.5], 1e-10)
+
+
+def test_each_lane_takes_its_own_steps() -> None:
+    a = numpy.array([1.0, 2.0, 1e6])
+    roots, slopes = ct.jit(ct.vmap(lambda x: ct.jvp(newton_root, (x,), (1.0,))))(a)
+    numpy.testing.assert_allclose(roots, a**0.5)
+    numpy.testing.assert_allclose(slopes[1:], 0.5 * a[1:] ** -0.5)
+
+
+def simulate(x: Any, k: Any, forces: Any, snapshots: int | None, reverse: bool = False) -> Any:
+    def step(u: Any, force: Any) -> tuple[Any, Any]:
+        u = np.tanh(u + k * np.roll(u, 1)) + force
+        return u, np.sum(u * u)
+
+    last, energies = lax.scan(step, x, forces, reverse=reverse, snapshots=snapshots)
+    return np.sum(last) + np.sum(energies * np.arange(energies.shape[0]))
+
+
+@pytest.mark.parametrize(("snapshots", "reverse"), [(1, False), (3, True)])
+def test_snapshots_change_no_gradient(snapshots: int, reverse: bool) -> None:
+    def both(*args: Any) -> Any:
+        gradient = ct.value_and_grad(simulate, (0, 1, 2))
+        return gradient(*args, snapshots, reverse), gradient(*args, None, reverse)
+
+    compiled = ct.jit(both, dynamic_axes={2: 0})
+    for steps in 0, 1, 2, 4, 23:
+        assert_close(*compiled(normal(5, dtype=F64), 0.5, normal(steps, 5, dtype=F64)))
+
+
+def test_memory_limit_chooses_snapshots() -> None:
+    gradient = ct.grad(functools.partial(simulate, snapshots=None))
+    args = normal(256, dtype=F64), 0.1, normal(400, 1, dtype=F64)
+    assert_close(ct.jit(gradient, memory_limit=60_000)(*args), ct.jit(gradient)(*args))
+    with pytest.raises(MemoryError, match=r"memory_limit is 100 bytes, and the least is \d{4,5}\b"):
+        ct.jit(gradient, memory_limit=100)(*args)
+
+
+def test_a_loop_over_elements_saves_elements() -> None:
+    def sweep(x: Any) -> Any:
+        def relax(i: Any, x: Any) -> Any:
+            return lax.cond(i % 2 == 0, lambda: x.at[i].set(x[i - 1] * x[i]), lambda: x)
+
+        return np.sum(lax.fori_loop(1, 100, relax, x))
+
+    x = normal(100, dtype=F64)
+    assert not any("100x100" in line or "100x1x100" in line for line in saved(sweep, x))
+    expected = numpy.ones(100)
+    expected[2::2], expected[1:-1:2] = x[1:-1:2], 1 + x[2::2]
+    assert_close(ct.jit(ct.grad(sweep))(x), expected)
+
+
+def saved(function: Any, *args: Any) -> list[str]:
+    return ct.ad_checkpoint.saved_residuals(function, *args)
+
+
+def test_fori_takes_bounds_from_data() -> None:
+    def power(x: Any, n: Any) -> Any:
+        return lax.fori_loop(1, n, lambda i, y: y * x * i, x)
+
+    compiled = ct.jit(ct.value_and_grad(power))
+    for n in 1, 5, 70:
+        scale = math.factorial(n - 1)
+        numpy.testing.assert_allclose(
+            compiled(1.5, n), [scale * 1.5**n, scale * n * 1.5 ** (n - 1)]
+        )
+    assert compiled(1.5, -3) == (1.5, 1)
+
+
+def test_a_branch_not_taken_adds_nothing() -> None:
+    def light(w: Any, x: Any) -> Any:
+        return lax.cond(x > 0, lambda: np.sqrt(x * w[0]), lambda: x * w[1])
+
+    def heavy(w: Any, x: Any) -> Any:
+        return lax.cond(x > 0, lambda: np.sqrt(x * w) @ np.array([1.0, 0]), lambda: x * w[1])
+
+    def gradients(w: Any, x: Any) -> Any:
+        return [
+            (
+                ct.grad(lambda w, f=f: np.sum(ct.vmap(f, (None, 0))(w, x)))(w),
+                np.sum(ct.vmap(ct.grad(f), (None, 0))(w, x), axis=0),
+            )
+            for f in (light, heavy)
+        ]
+
+    for found in ct.tree.leaves(ct.jit(gradients)(numpy.ones(2), numpy.array([-3.0, 0, 4]))):
+        assert_close(found, numpy.array([1.0, -3]))
+
+
+def test_a_lane_raises_no_error_of_the_other_branch() -> None:
+    table = numpy.arange(3.0)
+
+    def look_up(i: Any) -> Any:
+        return lax.cond(i < 3, lambda: np.asarray(table)[i], lambda: -1.0)
+
+    compiled = ct.jit(ct.vmap(look_up))
+    assert_close(compiled(numpy.array([2, 99])), numpy.array([2.0, -1]))
+    with pytest.raises(IndexError, match="-9"):
+        compiled(numpy.array([2, -9]))
+
+
+def test_switch_clamps() -> None:
+    branches = [np.exp, lambda x: x, lambda x: x * x]
+    compiled = ct.jit(ct.value_and_grad(lambda x, i: lax.switch(i, branches, x)))
+    found = [compiled(3.0, i) for i in (-5, 1, 2, 7)]
+    numpy.testing.assert_allclose(found, [[math.exp(3)] * 2, [3, 1], [9, 6], [9, 6]])
+
+
+def test_nested_control_flow_agrees_with_differences() -> None:
+    def program(x: Any, w: Any) -> Any:
+        def step(u: Any, row: Any) -> tuple[Any, Any]:
+            u = lax.cond(row[0] > 0, lambda: np.tanh(u * row), lambda: u + np.sum(u * row))
+            return u, u[0]
+
+        return np.sum(lax.scan(step, x, w)[1] ** 2)
+
+    check_grads(program, (normal(2, dtype=F64), normal(4, 2, dtype=F64)), order=2)
+
+
+def test_a_checkpoint_saves_only_its_inputs() -> None:
+    def layer(w: Any, x: Any) -> Any:
+        return np.tanh(np.tanh(x @ w) @ w)
+
+    def loss(block: Any, w: Any, x: Any) -> Any:
+        return np.sum(block(w, x))
+
+    plain, kept = (functools.partial(loss, f) for f in (layer, ct.checkpoint(layer)))
+    args = normal(3, 3), normal(7, 3)
+    assert any(
+        "test_control.py" in line and "7x3xf32>, 84 bytes" in line for line in saved(plain, *args)
+    )
+    assert all(line.startswith("argument") for line in saved(kept, *args))
+    assert_close(ct.grad(kept, (0, 1))(*args), ct.grad(plain, (0, 1))(*args))
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [
+        (lambda x: lax.cond(x[0] > 0, lambda: x, lambda: x[0]), "result 0 is tensor<2xf32> in"),
+        (lambda x: lax.cond(x[0] > 0, lambda: x, lambda: (x,)), "one branch returns"),
+        (lambda x: lax.cond(x > 0, lambda: x, lambda: x), "must be a bool scalar"),
+        (lambda x: lax.switch(x[0], [lambda: x]), "must be an integer scalar"),
+        (lambda x: lax.while_loop(lambda y: y[0] > 0, lambda y: y[:1], x), "carry 0 starts as"),
+        (lambda x: lax.while_loop(lambda y: (), lambda y: y, x), "must return one bool"),
+        (lambda x: lax.fori_loop(0, x[0], lambda _, y: y, x), "bounds must be integer scalars"),
+        (lambda x: lax.scan(lambda c, y: (c, y), 0, x, snapshots=0), "snapshots must be 1 or more"),
+    ],
+)
+def test_errors_name_their_cause(program: Any, message: str) -> None:
+    with pytest.raises((TypeError, ValueError), match=message):
+        ct.jit(program)(normal(2))

@@ -1,0 +1,159 @@
+"""vmap, Jacobians, and derivative rules of one's own."""
+
+from typing import Any
+
+import numpy
+import pytest
+
+import cotan as ct
+import cotan.numpy as np
+from checks import assert_close, normal
+from cotan import lax
+from cotan.test_util import check_grads
+
+
+def many_ops(x: Any, y: Any, i: Any) -> Any:
+    """One op of each class of batching rule."""
+    window = ct.ops.window(x, sizes=(2,), axes=(1,))
+    return (
+        np.where(x > y, x * 2, y),
+        np.sum(x.T.reshape(2, 6), axis=1) + np.max(y),
+        np.concatenate([np.roll(x, 1, 0)[::-2, 1:], np.flip(y[None, 1:])]),
+        ct.ops.pad(x, y[0], before=(1, 0), after=(0, 2)),
+        x @ y,
+        x[i] + y[i[0]],
+        x.at[i].add(y).at[0, 1:3].set(y[:2]),
+        lax.dynamic_slice(y, (i[0],), (2,)),
+        np.cumsum(np.sort(x), axis=0),
+        window,
+        ct.grad(lambda x: np.sum(ct.ops.window(x, sizes=(2,), axes=(1,)) * window))(x),
+        lax.scan(lambda c, row: (c * row + y, c), np.ones_like(y), x),
+    )
+
+
+@pytest.mark.parametrize("axes", [(0, 0, 0), (2, None, None), (None, -1, 0)])
+def test_vmap_is_a_loop(axes: tuple[int | None, ...]) -> None:
+    lanes = [normal(5, 3, 4), normal(5, 4), numpy.arange(10).reshape(5, 2) % 3]
+    args = [
+        x[0] if a is None else numpy.moveaxis(x, 0, a) for x, a in zip(lanes, axes, strict=True)
+    ]
+    one = ct.jit(many_ops)
+    each = [
+        one(*(x[0 if a is None else k] for x, a in zip(lanes, axes, strict=True))) for k in range(5)
+    ]
+    expected = ct.tree.map(lambda *ys: numpy.stack(ys), *each)
+    assert_close(ct.jit(ct.vmap(many_ops, axes))(*args), expected)
+
+
+def test_vmap_takes_trees_and_dynamic_sizes() -> None:
+    def f(p: Any, *, scale: Any) -> Any:
+        return {"sum": p["a"] * scale + p["b"], "shared": p["b"]}
+
+    mapped = ct.vmap(f, ({"a": 1, "b": None},), {"sum": 1, "shared": None})
+    compiled = ct.jit(lambda a, b: mapped({"a": a, "b": b}, scale=a[0]), dynamic_axes={0: 1})
+    for n in 1, 4:
+        a, b = normal(3, n), normal(3)
+        assert_close(compiled(a, b), {"sum": a * a[0] + b[:, None], "shared": b})
+    assert_close(ct.vmap(lambda: np.ones(2), axis_size=3)(), numpy.ones((3, 2), "float32"))
+
+
+def test_vmap_refuses_what_does_not_fit() -> None:
+    with pytest.raises(ValueError, match=r"differ in size: \[2, 3\]"):
+        ct.vmap(np.add)(normal(2), normal(3))
+    with pytest.raises(ValueError, match="cannot map axis 1"):
+        ct.vmap(np.exp, 1)(normal(2))
+    with pytest.raises(ValueError, match="in_axes does not fit"):
+        ct.vmap(np.exp, (0, 0))(normal(2))
+    with pytest.raises(ValueError, match="needs an argument to map"):
+        ct.vmap(np.exp, None)(normal(2))
+    with pytest.raises(Exception, match="out_axes is None for a result that varies"):
+        ct.vmap(np.exp, 0, None)(normal(2))
+
+
+def test_jacobians() -> None:
+    w, x = normal(2, 3), normal(3)
+    slope = 1 - numpy.tanh(w @ x) ** 2
+    expected = (
+        numpy.eye(2, dtype="float32")[:, :, None] * numpy.outer(slope, x),
+        slope[:, None] * w,
+    )
+    for jacobian in ct.jacfwd, ct.jacrev:
+        assert_close(ct.jit(jacobian(lambda w, x: np.tanh(w @ x), (0, 1)))(w, x), expected)
+    assert_close(ct.hessian(lambda x: np.sum((w @ x) ** 2))(x), 2 * w.T @ w)
+    found = ct.jacfwd(lambda x: (x * x if x > 0 else x, "aux"), has_aux=True)(3.0)
+    assert found == (6, "aux")
+
+
+@ct.custom_jvp
+def steep_exp(x: Any) -> Any:
+    return np.exp(x)
+
+
+@steep_exp.defjvp
+def _(primals: Any, tangents: Any) -> Any:
+    y = steep_exp(*primals)
+    return y, 2.0 * y * tangents[0]
+
+
+def test_a_jvp_rule_serves_every_mode_and_order() -> None:
+    def derivatives(x: Any) -> Any:
+        def looped(x: Any) -> Any:
+            return lax.scan(lambda c, y: (c + steep_exp(y), None), 0.0, x)[0]
+
+        return (
+            steep_exp(x),
+            ct.jvp(steep_exp, (x,), (np.ones_like(x),))[1] / 2,
+            ct.grad(lambda x: np.sum(ct.vmap(steep_exp)(x)))(x) / 2,
+            ct.grad(looped)(x) / 2,
+            ct.vmap(ct.grad(ct.grad(ct.grad(steep_exp))))(x) / 8,
+        )
+
+    x = normal(3)
+    assert_close(ct.jit(derivatives)(x), [numpy.exp(x)] * 5)
+    assert_close(ct.grad(steep_exp)(x[0]), 2 * numpy.exp(x[0]))
+
+
+def test_a_vjp_rule_clips() -> None:
+    clip = ct.custom_vjp(lambda _limit, x, _tag: x, nondiff_argnums=(0,))
+    offsets = normal(100)  # too large to be a constant
+    clip.defvjp(
+        lambda limit, x, tag: (clip(limit, x, tag), x),
+        lambda limit, x, g: (np.minimum(g, limit) + x * np.asarray(offsets)[:3], None),
+    )
+
+    def loss(x: Any, tag: Any) -> Any:
+        return np.sum(ct.vmap(lambda row: clip(1.5, row, tag))(x) * np.arange(3))
+
+    x = normal(2, 3)
+    expected = numpy.array([0, 1, 1.5], "float32") + x * offsets[:3], numpy.float32(0)
+    assert_close(ct.jit(ct.grad(loss, (0, 1)))(x, numpy.float32(1)), expected)
+    with pytest.raises(Exception, match="is a reverse rule, and serves no forward derivative"):
+        ct.jvp(lambda x: loss(x, 1.0), (x,), (x,))
+
+
+def test_a_wrong_rule_is_refused() -> None:
+    def with_rule(rule: Any) -> Any:
+        f = ct.custom_jvp(lambda x: np.sum(x))
+        f.defjvp(rule)
+        return ct.grad(f)(normal(2))
+
+    with pytest.raises(Exception, match=r"cannot transpose ct\.mul"):
+        with_rule(lambda xs, ts: (np.sum(xs[0]), np.sum(ts[0] * ts[0])))
+    with pytest.raises(Exception, match="result 1 must be tensor<f32>, and is tensor<2xf32>"):
+        with_rule(lambda xs, ts: (np.sum(xs[0]), ts[0]))
+
+    def closing(a: Any) -> Any:
+        f = ct.custom_jvp(lambda x: a * x)
+        f.defjvps(lambda t, _y, _x: a * t)
+        return f(a)
+
+    for gradient in ct.grad(closing), ct.jit(ct.grad(closing)):
+        with pytest.raises(Exception, match="closes_over"):
+            gradient(2.0)
+
+
+def test_check_grads_finds_a_wrong_rule() -> None:
+    x = normal(3, dtype="float64")
+    check_grads(np.exp, (x,), order=1)
+    with pytest.raises(AssertionError, match="in the derivative rev"):
+        check_grads(steep_exp, (x,), order=1, modes=["rev"])
