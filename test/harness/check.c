@@ -238,6 +238,53 @@ static bool targets_agree(const subject *s) {
   return agrees_on(&twin, t->twin.where, &s->expected[t->twin.run]);
 }
 
+// Batching
+
+// Another valid input: the same elements, backwards. A scalar becomes -1 - x, which keeps an
+// index in range.
+static const array *reversed(const array *x) {
+  array *y = array_new(x->type);
+  for (int64_t i = 0; i < x->count; i++)
+    array_set(y, i, x->type.rank ? array_get(x, x->count - 1 - i) : -1 - array_get(x, 0));
+  return y;
+}
+
+static const array *stacked(const array *first, const array *second) {
+  ct_type type = {first->type.dtype, first->type.rank + 1, {2}};
+  memcpy(type.extents + 1, first->type.extents, (size_t)first->type.rank * sizeof(int64_t));
+  array *both = array_new(type);
+  size_t size = (size_t)first->count * ct_dtype_size(type.dtype);
+  memcpy(both->data, first->data, size);
+  memcpy((char *)both->data + size, second->data, size);
+  return both;
+}
+
+// Two lanes, which differ in the first argument and in about half of the others.
+static bool batching_agrees(const subject *f) {
+  trial t = f->trial;
+  t.run_count = 1;
+  arrays other = t.runs[0];
+  int64_t positions[MAX_ARRAYS];
+  ct_ints mapped = {0, positions};
+  rng r = {hash_text(ct_module_text(t.module))};
+  for (int i = 0; i < other.count; i++)
+    if (i == 0 || one_in(&r, 2)) {
+      positions[mapped.count++] = i;
+      other.at[i] = reversed(other.at[i]);
+      t.runs[0].at[i] = stacked(t.runs[0].at[i], other.at[i]);
+    }
+  reference expected;
+  if (!consult(&f->oracle, &other, &expected))
+    return false;
+  for (int i = 0; i < expected.results.count; i++) {
+    expected.results.at[i] = stacked(f->expected[0].results.at[i], expected.results.at[i]);
+    expected.slack[i] += f->expected[0].slack[i];
+  }
+  t.function = ct_vmap(t.function, mapped, one_in(&r, 2) ? 2 : CT_DYNAMIC);
+  return agrees_on(&t, t.targets && one_in(&r, 2) ? (target)__builtin_ctz(t.targets) : ORACLE,
+                   &expected);
+}
+
 // Derivatives
 
 // A random array like each float in the list.
@@ -366,6 +413,8 @@ static bool passes_from(const subject *f, int order) {
   ct_ints wrt = order < t->order ? active_arguments(t, positions) : (ct_ints){0};
   bool for_targets = t->thorough || order == 1 || (order == 0 && !wrt.count);
   if (for_targets && !targets_agree(f))
+    return false;
+  if (t->batched && order <= 1 && !batching_agrees(f))
     return false;
   if (!wrt.count)
     return true;

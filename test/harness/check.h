@@ -30,6 +30,7 @@ typedef struct {
   // The targets take the function and each derivative. Otherwise they take only the first vjp,
   // which has the function's results too.
   bool thorough;
+  bool batched; // its vmap, and its first vjp's, must match a call for each lane
 } trial;
 
 // With a fresh context and an empty module.

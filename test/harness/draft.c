@@ -22,6 +22,10 @@ int64_t most_elements(shape s) {
   return most;
 }
 
+bool fits(const draft *d, shape s) {
+  return most_elements(s) <= d->element_limit;
+}
+
 shape shape_without(shape s, int axis) {
   for (s.rank--; axis < s.rank; axis++)
     s.axes[axis] = s.axes[axis + 1];
@@ -66,13 +70,8 @@ ct_value draft_argument(draft *d, ct_dtype dtype, shape s, extent bound) {
     if (e.in[0] != e.in[1] || hidden)
       type.extents[axis] = CT_DYNAMIC;
   }
-  int i = d->argument_count++;
-  if (i == d->known->count && !d->spoilt) {
-    d->known->types[d->known->count++] = type;
-    d->spoilt = d->depth > 0;
-    d->arguments[i] = d->spoilt ? NULL : ct_argument(d->builder, type);
-  }
-  return d->arguments[i];
+  d->argument_count++;
+  return ct_capture(d->builder, type, false);
 }
 
 bool can_add_argument(const draft *d) {

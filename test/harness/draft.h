@@ -23,27 +23,18 @@ typedef struct {
   double size; // about its largest magnitude
 } node;
 
-// A loop's step cannot add an argument. So a draft starts with the arguments that earlier drafts of
-// the same function asked for, and one that asks for another inside a loop is thrown away.
-typedef struct {
-  int count;
-  ct_type types[ARGUMENT_LIMIT];
-} argument_types;
-
 typedef struct {
   trial *trial;
   ct_builder *builder;
   ct_dtype dtype;
   int64_t element_limit; // of any one value
   extent palette[PALETTE];
-  argument_types *known;
-  ct_value arguments[ARGUMENT_LIMIT];
-  int argument_count; // handed out so far
-  bool spoilt;
+  int argument_count;
   node nodes[NODE_LIMIT]; // those in scope
   bool used[NODE_LIMIT];
   int node_count;
-  int depth; // of loops
+  int depth;          // of regions
+  bool wants_control; // the next step is to have a region
   uint32_t skipped;
   int steps_taken;
   rng random; // the current step's
@@ -53,10 +44,17 @@ static inline extent fixed_extent(int64_t size) {
   return (extent){{size, size}};
 }
 
+#define NOTHING ((node){0})
+
+static inline int choose(draft *d, int count) {
+  return random_below(&d->random, count);
+}
+
 bool same_extent(extent x, extent y);
 int64_t least_size(extent x);
 // The most elements in any run, counting an empty axis as 1.
 int64_t most_elements(shape s);
+bool fits(const draft *d, shape s);
 shape shape_without(shape s, int axis);
 shape shape_with(shape s, int axis, extent added);
 extent any_extent(draft *d);
@@ -76,6 +74,16 @@ node tamed(const draft *d, node x);
 node conformed(draft *d, node x, shape s);
 // A node that broadcasts to `s`: an existing one, conformed, or a new argument.
 node partner(draft *d, shape s);
+
+// Steps. Each makes a node from x and whatever else it draws.
+
+node unary(draft *d, node x);
+// y broadcasts to x.
+node combined(draft *d, node x, node y);
+// Bools that broadcast to x.
+ct_value condition(draft *d, node x);
+// A scan, a while loop, a branch or a checkpoint, with steps inside it.
+node controlled(draft *d, node x);
 
 // Takes random steps, each of which adds a node.
 void take_steps(draft *d, int count);

@@ -2,7 +2,7 @@
 
 #include "draft.h"
 
-enum { SMALL_LIMIT = 6000, LARGE_LIMIT = 200000, RESULT_LIMIT = 4 };
+enum { TINY_LIMIT = 200, SMALL_LIMIT = 6000, LARGE_LIMIT = 200000, RESULT_LIMIT = 4 };
 
 // Around the widths of vectors and of tiles.
 static int64_t any_size(rng *r, bool large) {
@@ -14,19 +14,23 @@ static int64_t any_size(rng *r, bool large) {
                                 : small[random_below(r, LENGTH(small))];
 }
 
-static void choose_palette(draft *d, bool large, bool dynamic) {
+// Chooses the extents to draw on, and adds the first argument.
+static void begin(draft *d, bool large) {
+  bool dynamic = one_in(&d->random, 2);
+  d->trial->run_count = dynamic ? RUNS : 1;
   for (int i = 0; i < PALETTE; i++) {
     d->palette[i] = fixed_extent(any_size(&d->random, large));
     if (dynamic && !one_in(&d->random, 3))
       d->palette[i].in[1] = any_size(&d->random, false);
   }
+  d->nodes[d->node_count++] = new_node(d, any_shape(d));
 }
 
 // The last node, those that nothing uses, and now and then one from the middle.
 static int choose_results(draft *d, node *results) {
   int count = 0;
   for (int i = d->node_count - 1; i >= 0 && count < RESULT_LIMIT; i--)
-    if (!count || !d->used[i] || (!d->skipped && one_in(&d->random, 8)))
+    if (!count || !d->used[i] || one_in(&d->random, 8))
       results[count++] = d->nodes[i];
   return count;
 }
@@ -40,53 +44,55 @@ static ct_function *gradient_of(ct_function *loss) {
       loss, floats_among(signature->arguments, signature->argument_count, positions));
 }
 
-// False for a draft that is spoilt.
-static bool write_draft(trial *t, uint64_t seed, uint32_t skipped, argument_types *known) {
-  static const ct_dtype dtypes[] = {CT_F32, CT_F32, CT_F32, CT_F32, CT_F64,
-                                    CT_F64, CT_F64, CT_F64, CT_I32, CT_I64};
-  draft d = {.trial = t,
-             .known = known,
-             .builder = ct_define(t->module, "f"),
-             .skipped = skipped,
-             .random = {seed}};
-  for (int i = 0; i < known->count; i++)
-    d.arguments[i] = ct_argument(d.builder, known->types[i]);
-  d.dtype = dtypes[random_below(&d.random, LENGTH(dtypes))];
-  bool large = one_in(&d.random, 3), dynamic = one_in(&d.random, 2);
-  bool as_loss = one_in(&d.random, 2) && ct_is_float(d.dtype), twice = one_in(&d.random, 4);
-  t->precision = one_in(&d.random, 8) || d.dtype == CT_F32 ? CT_F32 : CT_F64;
-  t->skip_differences = t->precision == CT_F32;
-  t->run_count = dynamic ? RUNS : 1;
-  t->targets = 1U << tuned_in_turn((unsigned)seed);
-  t->thorough = true;
-  t->order = !as_loss || (twice && !large);
-  d.element_limit = large ? LARGE_LIMIT : SMALL_LIMIT;
-  choose_palette(&d, large, dynamic);
-  d.nodes[d.node_count++] = new_node(&d, any_shape(&d));
-  take_steps(&d, random_between(&d.random, 2, 12));
-
+static ct_function *finish(draft *d, bool as_loss) {
   node results[RESULT_LIMIT];
   ct_value values[RESULT_LIMIT];
-  int count = choose_results(&d, results);
+  int count = choose_results(d, results);
   for (int i = 0; i < count; i++) {
     values[i] = results[i].value;
     if (as_loss) {
-      ct_value term = ct_sum(ct_square(tamed(&d, results[i]).value), CT_ALL);
+      ct_value term = ct_sum(ct_square(tamed(d, results[i]).value), CT_ALL);
       values[0] = i ? ct_add(values[0], term) : term;
     }
   }
-  t->function = ct_return(d.builder, (ct_values){as_loss ? 1 : count, values});
-  if (as_loss)
-    t->function = gradient_of(t->function);
-  return !d.spoilt;
+  ct_function *f = ct_return(d->builder, (ct_values){as_loss ? 1 : count, values});
+  return as_loss ? gradient_of(f) : f;
 }
 
-trial generate(uint64_t seed, uint32_t skipped) {
-  argument_types known = {0};
+static ct_function *for_scheduler(draft *d) {
+  static const ct_dtype dtypes[] = {CT_F32, CT_F32, CT_F32, CT_F32, CT_F32, CT_F64, CT_F64,
+                                    CT_F64, CT_F64, CT_F64, CT_I32, CT_I64, CT_I8,  CT_U16};
+  trial *t = d->trial;
+  d->dtype = dtypes[choose(d, LENGTH(dtypes))];
+  bool large = one_in(&d->random, 3), as_loss = one_in(&d->random, 2) && ct_is_float(d->dtype);
+  t->precision = one_in(&d->random, 8) || d->dtype == CT_F32 ? CT_F32 : CT_F64;
+  t->order = !as_loss;
+  t->skip_calculus = true;
+  t->thorough = true;
+  d->element_limit = large ? LARGE_LIMIT : SMALL_LIMIT;
+  begin(d, large);
+  take_steps(d, 2 + choose(d, 11));
+  return finish(d, as_loss);
+}
+
+static ct_function *for_calculus(draft *d) {
+  trial *t = d->trial;
+  d->dtype = CT_F64;
+  t->order = 3;
+  t->batched = true;
+  d->element_limit = TINY_LIMIT;
+  begin(d, false);
+  take_steps(d, choose(d, 2));
+  d->wants_control = true;
+  take_steps(d, 1 + choose(d, 2));
+  return finish(d, false);
+}
+
+trial generate(family kind, uint64_t seed, uint32_t skipped) {
   trial t = trial_begin();
-  while (!write_draft(&t, seed, skipped, &known)) {
-    trial_end(&t);
-    t = trial_begin();
-  }
+  draft d = {
+      .trial = &t, .builder = ct_define(t.module, "f"), .skipped = skipped, .random = {seed}};
+  t.targets = 1U << tuned_in_turn((unsigned)seed);
+  t.function = kind == FOR_SCHEDULER ? for_scheduler(&d) : for_calculus(&d);
   return t;
 }

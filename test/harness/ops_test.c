@@ -12,14 +12,6 @@ static const sizes runs[] = {
 
 enum { SMALL_RUNS = 6, OTHER_DTYPES = 2 };
 
-// Where a case starts among the targets, sizes and dtypes. Other cases have no bearing on it.
-static unsigned first_turn(const char *name) {
-  rng r = {0};
-  for (; *name; name++)
-    r.state = random_bits(&r) + (unsigned char)*name;
-  return (unsigned)random_below(&r, 1 << 16);
-}
-
 static void add_twin(const program *p, trial *t, unsigned turn) {
   t->twin.run = (int)(turn / 4 % (unsigned)t->run_count);
   t->twin.function = program_fixed(p, t, t->twin.run);
@@ -57,7 +49,8 @@ static void check_scalars(program p, ct_dtype dtype, unsigned turn) {
 
 static void passes(void **state) {
   const op_case *c = *state;
-  unsigned turn = first_turn(c->program.name);
+  // Where it starts among the targets, sizes and dtypes. Other cases have no bearing on that.
+  unsigned turn = hash_text(c->program.name) % (1 << 16);
   ct_dtype others[CT_DTYPE_COUNT];
   unsigned other_count = 0;
   for (ct_dtype dtype = 0; dtype < CT_DTYPE_COUNT; dtype++)

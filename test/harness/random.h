@@ -17,6 +17,13 @@ static inline uint64_t random_bits(rng *r) {
   return z ^ (z >> 31);
 }
 
+static inline uint64_t hash_text(const char *text) {
+  rng r = {0};
+  for (; *text; text++)
+    r.state = random_bits(&r) + (unsigned char)*text;
+  return random_bits(&r);
+}
+
 // From 0 to count - 1; 0 for a count of 0.
 static inline int random_below(rng *r, int64_t count) {
   return count > 0 ? (int)(random_bits(r) % (uint64_t)count) : 0;

@@ -11,20 +11,25 @@ static ct_value flipped(ct_value matrix) {
   return ct_transpose(matrix, CT_INTS(1, 0));
 }
 
-static ct_value log_add_exp(ct_value x, ct_value y) {
-  return ct_log(ct_add(ct_exp(x), ct_exp(y)));
+// Of one image with one kernel.
+static ct_value correlation(ct_value image, ct_value kernel) {
+  ct_value y = ct_conv(ct_index(image, "None, None", (ct_values){0}, NULL),
+                       ct_index(kernel, "None, None", (ct_values){0}, NULL), (ct_conv_options){0});
+  return ct_squeeze(ct_squeeze(y, 0), 0);
 }
 
-// Of a 3x3 image with a 2x2 kernel.
-static ct_value correlate(const ct_value *in) {
-  ct_value sum = ct_int(ct_builder_of(in[0]), 0);
-  for (int i = 0; i < 2; i++)
-    for (int j = 0; j < 2; j++) {
-      ct_value window = ct_slice(ct_slice(in[0], 0, i, i + 2, 1), 1, j, j + 2, 1);
-      ct_value weight = ct_slice(ct_slice(in[1], 0, i, i + 1, 1), 1, j, j + 1, 1);
-      sum = ct_add(sum, ct_mul(window, ct_sum(weight, CT_ALL)));
-    }
-  return sum;
+static void give(const ct_value *in, ct_value *out, void *value) {
+  (void)in;
+  out[0] = value;
+}
+
+static void give_root(const ct_value *in, ct_value *out, void *value) {
+  (void)in;
+  out[0] = ct_sqrt(value);
+}
+
+static ct_value first_of(ct_values values) {
+  return ct_at(values, 0);
 }
 
 static void accumulate(const ct_value *in, ct_value *out, void *unused) {
@@ -42,7 +47,7 @@ BODY(multiply, ct_mul(x, y))
 BODY(divide, ct_div(x, y))
 BODY(negate, ct_negate(x))
 BODY(floor_divide, ct_floor_div(x, y))
-BODY(modulo, ct_sub(x, ct_mul(ct_floor_div(x, y), y)))
+BODY(modulo, ct_mod(x, y))
 BODY(maximum, ct_maximum(x, y))
 BODY(minimum, ct_minimum(x, y))
 BODY(equal, ct_equal(x, y))
@@ -75,7 +80,7 @@ BODY(max, ct_max(x, CT_ALL))
 BODY(mean, ct_mean(x, CT_ALL))
 BODY(take, ct_take_along_axis(x, y, 0))
 BODY(take_unused, (ct_take_along_axis(x, y, 0), x))
-BODY(first_part, ct_sum(ct_slice(x, 0, 0, 2, 1), CT_ALL))
+BODY(first_part, ct_sum(first_of(ct_split(x, 3, 0)), CT_ALL))
 BODY(affine_squared, ct_square(ct_mul(ct_add(x, y), z)))
 BODY(ramp, ct_maximum(x, ct_int(b, 0)))
 BODY(guarded_root, ct_where(ct_less(x, ct_int(b, 1)), x, ct_sqrt(x)))
@@ -83,8 +88,33 @@ BODY(guarded_view, ct_where(ct_less(x, ct_int(b, 1)), x, ct_roll(ct_log(ct_roll(
 BODY(guarded_by_maximum, ct_maximum(ct_sqrt(x), ct_int(b, 1)))
 BODY(magnitude, ct_build(b, "abs", CT_VALUES(x), (ct_attributes){0}, NULL))
 BODY(root_squared, ct_square(ct_sqrt(x)))
-BODY(softplus, log_add_exp(x, ct_float(b, 0)))
-BODY(sigmoid, ct_reciprocal(ct_add(ct_int(b, 1), ct_exp(ct_negate(x)))))
+BODY(softplus, ct_softplus(x))
+BODY(sigmoid, ct_sigmoid(x))
+BODY(correlate, correlation(x, y))
+BODY(argmax, ct_argmax(x, 0, CT_I64))
+BODY(argmax_as_float, ct_cast(ct_argmax(x, 0, CT_I64), CT_F32))
+BODY(product, ct_prod(x, CT_ALL))
+BODY(contract_flat, ct_tensordot(x, y, CT_INTS(0, 1), CT_INTS(0)))
+BODY(contract_both, ct_tensordot(x, y, CT_INTS(0, 1), CT_INTS(0, 1)))
+BODY(relu, ct_relu(x))
+BODY(norm, ct_norm(x, CT_ALL))
+BODY(power, ct_pow(x, y))
+BODY(rounded, ct_round(x))
+BODY(log_sum_of_three, ct_logaddexp(ct_logaddexp(x, y), z))
+BODY(index_by, ct_index(x, "?", CT_VALUES(y), NULL))
+BODY(index_clipped, ct_index(x, "?", CT_VALUES(y), "clip"))
+BODY(index_filled, ct_index(x, "?", CT_VALUES(y), "fill"))
+BODY(update, ct_update(x, "?", CT_VALUES(y), "add", z, NULL))
+BODY(update_dropped, ct_update(x, "?", CT_VALUES(y), "add", z, "drop"))
+BODY(segment_sum, ct_segment_sum(x, y, ct_int(b, 2)))
+BODY(one_hot, ct_one_hot(x, ct_int(b, 2), CT_F32))
+BODY(dynamic_pair, ct_dynamic_slice(x, CT_VALUES(y), CT_VALUES(ct_int(b, 2))))
+BODY(switched, first_of(ct_switch(x, 1, 2, (ct_block[]){{give, y}, {give, z}})))
+BODY(guarded_by_cond,
+     first_of(ct_cond(ct_less(x, ct_int(b, 1)), 1, (ct_block){give, x}, (ct_block){give_root, x})))
+BODY(guarded_by_case, ct_case(CT_VALUES(ct_less(x, ct_int(b, 1)), x, ct_sqrt(x))))
+BODY(guarded_by_minimum, ct_minimum(ct_reciprocal(x), ct_int(b, 1)))
+BODY(guarded_by_clip, ct_clip(ct_log(x), ct_int(b, -1), ct_int(b, 1)))
 BODY(running_sum, scan_sum(x, y))
 
 enum { MAX_INPUTS = 3 };
@@ -99,6 +129,7 @@ typedef struct {
   const char *cotangent;             // ones, unless given
   const char *error;                 // part of the message, for a program that must fail
   double tolerance;                  // relative; without it, even a zero's sign must match
+  bool twice;                        // the function is the gradient of the body's sum
 } row;
 
 #define SQUARE "i32 [[1,2,3],[4,5,6],[7,8,9]]"
@@ -127,6 +158,11 @@ static const row rows[] = {
      {"i32 [5,-5,-2147483648]", "i32 [0,0,-1]"},
      "i32 [0,0,-2147483648]"},
     {"empty sum", sum, {"f32 []"}, "f32 0"},
+    {"empty product", product, {"f32 []"}, "f32 1"},
+    {"argmax takes the first", argmax, {"f32 [1,3,3]"}, "i64 1"},
+    {"mod by zero", modulo, {"i32 [5,-2147483648]", "i32 [0,-1]"}, "i32 [0,0]"},
+    {"tensordot flattens", contract_flat, {WIDE, "f32 [1,10,100,1000,10000,100000]"}, "f32 654321"},
+    {"tensordot keeps pairs", contract_both, {WIDE, TALL}, .error = "ct.tensordot"},
     {"empty max", max, {"f32 []"}, .error = "ct.max"},
     {"correlate",
      correlate,
@@ -148,6 +184,9 @@ static const row rows[] = {
      {"f64 [nan,1e19,-1e19,2.9]"},
      "i64 [0,9223372036854775807,-9223372036854775808,2]"},
     {"cast to bool", to_bool, {"f32 [0,-0.0,0.5,nan]"}, "bool [false,false,true,true]"},
+    {"f16 sums in f32", sum, {"f16 [2048,1,1,1,1]"}, "f16 2052"},
+    {"bf16 contracts in f32", matmul, {"bf16 [256,1,1,1,1]", "bf16 [1,1,1,1,1]"}, "bf16 260"},
+    {"weak float with halves", plus_half, {"bf16 [1]"}, "bf16 [1.5]"},
     {"weak float", plus_half, {"f32 [1]"}, "f32 [1.5]"},
     {"weak float with integers", plus_half, {"i32 [1]"}, "f64 [1.5]"},
     {"weak types propagate", plus_weak_sum, {"i32 [1]"}, "i32 [6]"},
@@ -161,6 +200,27 @@ static const row rows[] = {
     {"index before the start", take, {"f32 [1,2,3]", "i32 [-4]"}, .error = "range"},
     {"index far away", take, {"f32 [1,2,3]", "i64 [4611686018427387904]"}, .error = "range"},
     {"index into nothing", take, {"f32 []", "i32 [0]"}, .error = "empty axis"},
+    {"an update past the end", update, {"f32 [1,2]", "i32 [2]", "f32 [5]"}, .error = "range"},
+    {"clipped indices", index_clipped, {"f32 [1,2,3]", "i32 [7,-1,-9]"}, "f32 [3,3,1]"},
+    {"filled indices",
+     index_filled,
+     {"f32 [1,2,3]", "i32 [7,-1,-9]"},
+     "f32 [nan,3,nan]",
+     {"f32 [0,0,1]"}},
+    {"dropped updates",
+     update_dropped,
+     {"f32 [1,2]", "i32 [2,-1,-3]", "f32 [5,6,7]"},
+     "f32 [1,8]",
+     {"f32 [1,1]", NULL, "f32 [0,1,0]"}},
+    {"segment_sum drops ids",
+     segment_sum,
+     {"f32 [1,2,4,8]", "i32 [1,-1,2,1]"},
+     "f32 [0,9]",
+     {"f32 [1,0,0,1]"}},
+    {"one_hot drops ids", one_hot, {"i32 [1,-1,2]"}, "f32 [[0,1],[0,0],[0,0]]"},
+    {"dynamic_slice clamps", dynamic_pair, {"f32 [1,2,3]", "i32 7"}, "f32 [2,3]"},
+    {"switch clamps above", switched, {"i32 7", "f32 1", "f32 2"}, "f32 2"},
+    {"switch clamps below", switched, {"i32 -1", "f32 1", "f32 2"}, "f32 1"},
     {"unused index", take_unused, {"f32 [1,2,3]", "i32 [7]"}, "f32 [1,2,3]"},
 
     {"negate keeps signs", negate, {"f32 [0,-0.0,inf,nan,1e-45]"}, "f32 [-0.0,0,-inf,nan,-1e-45]"},
@@ -203,6 +263,48 @@ static const row rows[] = {
     {"an integer has no slope", through_integer, {"f32 [2.5]"}, "f32 [2]", {"f32 [0]"}},
     {"a comparison has no slope", step_function, {"f32 [-1,1]"}, "f32 [0,1]", {"f32 [0,0]"}},
     {"no slope by an integer", plus_half, {"i32 1"}, .gradients = {"i32 0"}, .error = "i32"},
+    {"mod's slopes", modulo, {"f64 -7", "f64 3"}, "f64 2", {"f64 1", "f64 3"}},
+    {"rounding has no slope", rounded, {"f32 [0.5,1.7]"}, "f32 [0,2]", {"f32 [0,0]"}},
+    {"argmax has no slope", argmax_as_float, {"f32 [1,3]"}, "f32 1", {"f32 [0,0]"}},
+    {"relu at 0", relu, {"f32 [-2,0,2]"}, "f32 [0,0,2]", {"f32 [0,0,1]"}},
+    {"norm at 0", norm, {"f32 [0,0]"}, "f32 0", {"f32 [0,0]"}},
+    {"pow at 0", power, {"f32 0", "f32 1"}, "f32 0", {"f32 1", "f32 0"}},
+    {"a product with a zero", product, {"f32 [2,0,3,4]"}, "f32 0", {"f32 [0,24,0,0]"}},
+    {"logaddexp of nothing",
+     log_sum_of_three,
+     {"f64 -inf", "f64 -inf", "f64 2"},
+     "f64 2",
+     {"f64 0", "f64 0", "f64 1"}},
+    {"a branch that cond leaves", guarded_by_cond, {"f32 0"}, "f32 0", {"f32 1"}},
+    {"a branch that case leaves",
+     guarded_by_case,
+     {"f32 [0,-1,4]"},
+     "f32 [0,-1,2]",
+     {"f32 [1,1,0.25]"}},
+    {"a branch that minimum leaves",
+     guarded_by_minimum,
+     {"f32 [0,2]"},
+     "f32 [1,0.5]",
+     {"f32 [0,-0.25]"}},
+    {"a branch that clip leaves", guarded_by_clip, {"f32 [0,1]"}, "f32 [-1,0]", {"f32 [0,1]"}},
+    {"a branch not taken, twice",
+     guarded_root,
+     {"f32 [0,-1,4]"},
+     "f32 [1,1,0.25]",
+     {"f32 [0,0,-0.03125]"},
+     .twice = true},
+    {"a branch that cond leaves, twice",
+     guarded_by_cond,
+     {"f32 0"},
+     "f32 1",
+     {"f32 0"},
+     .twice = true},
+    {"a branch that clip leaves, twice",
+     guarded_by_clip,
+     {"f32 [0,1]"},
+     "f32 [0,1]",
+     {"f32 [0,-1]"},
+     .twice = true},
     {"abs at 0", magnitude, {"f32 [-2,0,2]"}, "f32 [2,0,2]", {"f32 [-1,0,1]"}},
     {"max shares a tie", max, {"f32 [1,1]"}, "f32 1", {"f32 [0.5,0.5]"}},
     {"maximum shares a tie", ramp, {"f32 [-1,0,1]"}, "f32 [0,0,1]", {"f32 [0,0.5,1]"}},
@@ -221,7 +323,7 @@ static const row rows[] = {
     {"softplus", softplus, {"f64 0"}, "f64 0.69314718", {"f64 0.5"}, .tolerance = 1e-8},
     {"sigmoid's tail", sigmoid, {"f64 37.43"}, "f64 1", {"f64 5.55e-17"}, .tolerance = 1e-3},
     {"repeated indices add",
-     take,
+     index_by,
      {"f64 [1,2]", "i32 [0,0]"},
      "f64 [1,1]",
      {"f64 [0.5,0]"},
@@ -264,7 +366,8 @@ static void expect(const array *found, const char *text, const row *r, target wh
     assert_memory_equal(found->data, expected->data,
                         found->count * ct_dtype_size(found->type.dtype));
   for (int64_t i = 0; i < found->count; i++)
-    if (!is_expected(array_get(found, i), array_get(expected, i), r->tolerance, text == r->value))
+    if (!is_expected(array_get(found, i), array_get(expected, i), r->tolerance,
+                     text == r->value && !r->twice))
       fail_msg("%s gives %.17g at [%d] of %s", target_name(where), array_get(found, i), (int)i,
                text);
 }
@@ -284,7 +387,10 @@ static void build(trial *t, const row *r, bool dynamic) {
     if (r->gradients[i])
       positions[wrt.count++] = i;
   }
-  t->function = ct_return(builder, CT_VALUES(r->body(in)));
+  ct_value y = r->body(in);
+  t->function = ct_return(builder, CT_VALUES(r->twice ? ct_sum(y, CT_ALL) : y));
+  if (r->twice)
+    t->function = ct_grad(t->function, wrt);
   if (!wrt.count)
     return;
   t->function = ct_vjp(t->function, wrt);
@@ -333,23 +439,6 @@ static void holds(void **state) {
     check_row(r, false, tuned_in_turn(turn + i));
     check_row(r, true, tuned_in_turn(turn + i + 2));
   }
-}
-
-static void promotion_follows_the_lattice(void **state) {
-  (void)state;
-  // Among these dtypes the lattice is a chain.
-  const ct_dtype chain[] = {CT_BOOL, CT_I32, CT_I64, CT_F32, CT_F64};
-  trial t = trial_begin();
-  ct_builder *b = ct_define(t.module, "f");
-  for (int i = 0; i < LENGTH(chain); i++)
-    for (int j = 0; j < LENGTH(chain); j++) {
-      ct_value x = ct_argument(b, CT_SCALAR(chain[i])), y = ct_argument(b, CT_SCALAR(chain[j]));
-      ct_value joined = ct_where(ct_equal(x, x), x, y);
-      assert_non_null(joined);
-      assert_int_equal(ct_type_of(joined).dtype, chain[i > j ? i : j]);
-    }
-  assert_non_null(ct_return(b, CT_VALUES(ct_int(b, 0))));
-  trial_end(&t);
 }
 
 // The one result of the trial's function.
@@ -433,7 +522,6 @@ int main(void) {
   for (int i = 0; i < LENGTH(rows); i++)
     tests[i] = test_of(rows[i].name, holds, &rows[i]);
   const struct CMUnitTest rules[] = {
-      cmocka_unit_test(promotion_follows_the_lattice),
       cmocka_unit_test(long_sums_are_blocked),
       cmocka_unit_test(counts_pass_32_bits),
       cmocka_unit_test(rank_32),

@@ -5,16 +5,6 @@
 
 #include <math.h>
 
-static const node nothing;
-
-static int choose(draft *d, int count) {
-  return random_below(&d->random, count);
-}
-
-static bool fits(const draft *d, shape s) {
-  return most_elements(s) <= d->element_limit;
-}
-
 static extent plus(extent x, extent y) {
   return (extent){{x.in[0] + y.in[0], x.in[1] + y.in[1]}};
 }
@@ -29,10 +19,11 @@ static ct_value askew(const draft *d, ct_value x) {
   return ct_add(ct_mul(x, draft_number(d, 0.8137)), draft_number(d, 0.0719));
 }
 
-static node unary(draft *d, node x) {
+node unary(draft *d, node x) {
+  static ct_value (*const bounded[])(ct_value) = {ct_sin, ct_cos, ct_atan, ct_erf, ct_sigmoid};
   x = tamed(d, x);
   ct_value v = x.value;
-  switch (choose(d, ct_is_float(d->dtype) ? 10 : 4)) {
+  switch (choose(d, ct_is_float(d->dtype) ? 11 : 4)) {
   case 0:
     return (node){ct_negate(v), x.shape, x.size};
   case 1:
@@ -49,13 +40,14 @@ static node unary(draft *d, node x) {
     return (node){ct_sqrt(above_zero(d, v)), x.shape, x.size + 1};
   case 7:
     return (node){ct_reciprocal(above_zero(d, v)), x.shape, 1.5};
+  case 8:
+    return (node){bounded[choose(d, LENGTH(bounded))](v), x.shape, 1.5};
   default:
     return (node){ct_tanh(v), x.shape, 1};
   }
 }
 
-// y broadcasts to x.
-static node combined(draft *d, node x, node y) {
+node combined(draft *d, node x, node y) {
   x = tamed(d, x);
   y = tamed(d, y);
   ct_value (*const divide)(ct_value, ct_value) = ct_is_float(d->dtype) ? ct_div : ct_floor_div;
@@ -82,11 +74,11 @@ static node binary(draft *d, node x) {
 // Adds an axis, along which another value varies.
 static node outer(draft *d, node x) {
   if (x.shape.rank == RANK_LIMIT || !can_add_argument(d))
-    return nothing;
+    return NOTHING;
   int axis = choose(d, x.shape.rank + 1);
   shape s = shape_with(x.shape, axis, any_extent(d));
   if (!fits(d, s))
-    return nothing;
+    return NOTHING;
   ct_value along = new_node(d, (shape){1, {s.axes[axis]}}).value;
   for (int after = axis + 1; after < s.rank; after++)
     along = ct_expand_dims(along, -1);
@@ -102,7 +94,7 @@ static ct_value positions(draft *d, node x, int axis) {
   return i;
 }
 
-static ct_value condition(draft *d, node x) {
+ct_value condition(draft *d, node x) {
   int kind = choose(d, 6);
   if (kind == 0 && can_add_argument(d))
     return draft_argument(d, CT_BOOL, x.shape, fixed_extent(1));
@@ -129,10 +121,11 @@ static node selection(draft *d, node x) {
 
 // Through the other width, and back.
 static node recast(draft *d, node x) {
-  static const ct_dtype other[CT_DTYPE_COUNT] = {
-      [CT_I32] = CT_I64, [CT_I64] = CT_I32, [CT_F32] = CT_F64, [CT_F64] = CT_F32};
+  static const ct_dtype other[CT_DTYPE_COUNT] = {[CT_I8] = CT_U32,  [CT_U16] = CT_I16,
+                                                 [CT_I32] = CT_I64, [CT_I64] = CT_I32,
+                                                 [CT_F32] = CT_F64, [CT_F64] = CT_F32};
   if (d->dtype == CT_F64 && d->trial->precision == CT_F64)
-    return nothing;
+    return NOTHING;
   x.value = ct_cast(askew(d, ct_cast(x.value, other[d->dtype])), d->dtype);
   return x;
 }
@@ -169,7 +162,7 @@ static node sliced(draft *d, node x) {
     *size = span > 0 ? (span + stride - 1) / stride : 0;
   }
   if (most_elements((shape){1, {x.shape.axes[axis]}}) < 2 && !one_in(&d->random, 4))
-    return nothing;
+    return NOTHING;
   x.value = step > 0 ? ct_slice(x.value, axis, head, tail ? -tail : INT64_MAX, step)
                      : ct_slice(x.value, axis, -1 - tail, head ? head - 1 : INT64_MIN, step);
   return x;
@@ -225,7 +218,7 @@ static node reshaped(draft *d, node x) {
   } else if (axis < s.rank) {
     s.axes[axis] = (extent){{e.in[0] * s.axes[axis].in[0], e.in[1] * s.axes[axis].in[1]}};
   } else {
-    return nothing;
+    return NOTHING;
   }
   int64_t extents[RANK_LIMIT];
   int unknown = 0;
@@ -234,7 +227,7 @@ static node reshaped(draft *d, node x) {
     extents[i] = varies ? CT_DYNAMIC : s.axes[i].in[0];
     unknown += varies;
     if (!extents[i] || unknown > 1)
-      return nothing;
+      return NOTHING;
   }
   return (node){ct_reshape(x.value, (ct_ints){s.rank, extents}), s, x.size};
 }
@@ -248,16 +241,68 @@ static node gathered(draft *d, node x) {
   int axis = choose(d, x.shape.rank);
   extent bound = x.shape.axes[axis];
   if (!least_size(bound) || !can_add_argument(d))
-    return nothing;
+    return NOTHING;
   x.shape.axes[axis] = choose(d, 2) ? fixed_extent(1) : any_extent(d);
   if (!fits(d, x.shape))
-    return nothing;
+    return NOTHING;
   ct_value indices = draft_argument(d, choose(d, 2) ? CT_I32 : CT_I64, x.shape, bound);
   x.value = ct_take_along_axis(x.value, indices, axis);
   return x;
 }
 
+// Other elements of x: repeated, reflected at the ends, or in a window.
+static node rearranged(draft *d, node x) {
+  static const char *const modes[] = {"edge", "reflect", "symmetric", "wrap"};
+  int axis = choose(d, x.shape.rank), count = 2 + choose(d, 2);
+  extent *e = &x.shape.axes[axis];
+  int kind = least_size(*e) > 3 ? choose(d, 4) : 0;
+  if (kind == 0) {
+    x.value = ct_repeat(x.value, ct_int(d->builder, count), axis);
+    *e = (extent){{count * e->in[0], count * e->in[1]}};
+  } else if (kind == 1) {
+    x.value = ct_extend(x.value, axis, count, 1, modes[choose(d, LENGTH(modes))]);
+    *e = plus(*e, fixed_extent(count + 1));
+  } else {
+    int stride = 1 + choose(d, 2);
+    x.value = ct_window(x.value, CT_INTS(axis), CT_INTS(count), CT_INTS(stride), (ct_ints){0});
+    x.value = ct_cast((kind == 2 ? ct_max : ct_sum)(x.value, CT_INTS(axis + 1)), d->dtype);
+    *e = (extent){{(e->in[0] - count) / stride + 1, (e->in[1] - count) / stride + 1}};
+    x.size *= count;
+  }
+  return x;
+}
+
+// Reads or updates the slices that one index, or a vector of them, picks along an axis.
+static node indexed(draft *d, node x) {
+  static const char *const keys[RANK_LIMIT] = {"?", ":, ?", ":, :, ?", ":, :, :, ?"};
+  int axis = choose(d, x.shape.rank);
+  extent bound = x.shape.axes[axis];
+  shape picks = {choose(d, 2), {any_extent(d)}}, part = shape_without(x.shape, axis);
+  if (picks.rank)
+    part = shape_with(part, axis, picks.axes[0]);
+  if (!least_size(bound) || !can_add_argument(d) || !fits(d, part))
+    return NOTHING;
+  ct_value index = draft_argument(d, CT_I32, picks, bound);
+  if (one_in(&d->random, 3))
+    return (node){ct_index(x.value, keys[axis], CT_VALUES(index), NULL), part, x.size};
+  node updates = partner(d, part);
+  x.value = ct_update(x.value, keys[axis], CT_VALUES(index), choose(d, 2) ? "add" : "set",
+                      updates.value, NULL);
+  x.size += updates.size * sqrt((double)most_elements(picks));
+  return x;
+}
+
 // Reductions and contractions
+
+static node accumulated(draft *d, node x) {
+  int axis = choose(d, x.shape.rank);
+  // In f32, a long line has neighbours that rounding could put in either order.
+  if (d->trial->precision == CT_F64 && one_in(&d->random, 3))
+    return (node){ct_sort(x.value, axis, choose(d, 2)), x.shape, x.size};
+  x.value = ct_cast(ct_cumsum(x.value, axis, choose(d, 2)), d->dtype);
+  x.size *= (double)most_elements((shape){1, {x.shape.axes[axis]}});
+  return x;
+}
 
 static node reduced(draft *d, node x) {
   int64_t axes[RANK_LIMIT];
@@ -270,9 +315,12 @@ static node reduced(draft *d, node x) {
       empty |= !least_size(x.shape.axes[axis]);
       y.shape = shape_without(y.shape, axis);
     }
-  int kind = empty ? 0 : choose(d, ct_is_float(d->dtype) ? 5 : 4);
-  ct_value (*const kinds[])(ct_value, ct_ints) = {ct_sum, ct_sum, ct_max, ct_min, ct_mean};
+  int kind = empty ? 0 : choose(d, ct_is_float(d->dtype) ? 6 : 4);
+  ct_value (*const kinds[])(ct_value, ct_ints) = {ct_sum, ct_sum,  ct_max,
+                                                  ct_min, ct_mean, ct_logsumexp};
   y.value = ct_cast(kinds[kind](x.value, (ct_ints){count, axes}), d->dtype);
+  if (kind == 5)
+    y.size += log((double)most_elements(x.shape));
   if (kind < 2)
     y.size *= fmax(1, (double)most_elements(x.shape) / (double)most_elements(y.shape));
   if (choose(d, 2))
@@ -285,7 +333,7 @@ static node reduced(draft *d, node x) {
 
 static node multiplied(draft *d, node x) {
   if (x.shape.rank < 2)
-    return nothing;
+    return NOTHING;
   x = tamed(d, x);
   int rows = x.shape.rank - 2, columns = rows + 1;
   bool on_left = choose(d, 3);
@@ -300,7 +348,7 @@ static node multiplied(draft *d, node x) {
   int64_t depth = most_elements((shape){1, {shared}});
   if (!can_add_argument(d) || !fits(d, s) || !fits(d, other) ||
       most_elements(s) * depth > 32 * d->element_limit)
-    return nothing;
+    return NOTHING;
   node y = new_node(d, other);
   if (choose(d, 2))
     y = tamed(d, binary(d, y));
@@ -308,91 +356,30 @@ static node multiplied(draft *d, node x) {
   return (node){product, s, x.size * y.size * sqrt((double)depth)};
 }
 
-// Loops
-
-enum { LOOP_STEPS_LIMIT = 40 };
-
-typedef struct {
-  draft *draft;
-  node in[3]; // the carries, then the slice if there is one
-  int carry_count, in_count, step_count;
-  node output;
-} loop;
-
-static void loop_body(const ct_value *in, ct_value *out, void *data) {
-  loop *l = data;
-  draft *d = l->draft;
-  int outer_count = d->node_count;
-  for (int i = l->in_count - 1; i >= 0; i--) {
-    l->in[i].value = in[i];
-    d->nodes[d->node_count++] = l->in[i];
-  }
-  d->depth++;
-  take_steps(d, l->step_count);
-  d->depth--;
-  for (int i = 0; i < l->carry_count; i++) {
-    // A contraction of the carry, so that errors do not grow with the steps.
-    node change = tamed(d, conformed(d, any_node(d), l->in[i].shape));
-    if (l->in_count > l->carry_count && choose(d, 2))
-      change.value =
-          ct_add(change.value, conformed(d, l->in[l->carry_count], l->in[i].shape).value);
-    out[i] =
-        ct_add(ct_mul(in[i], draft_number(d, 0.6)), ct_mul(change.value, draft_number(d, 0.1)));
-  }
-  if (l->carry_count == 2 && one_in(&d->random, 3))
-    out[choose(d, 2)] = in[choose(d, 2)]; // unchanged, or swapped
-  l->output = any_node(d);
-  out[l->carry_count] = l->output.value;
-  d->node_count = outer_count;
-}
-
-static node looped(draft *d, node x) {
-  if (d->depth > 1)
-    return nothing;
-  x = tamed(d, x);
-  loop l = {.draft = d, .in = {x}, .carry_count = 1 + one_in(&d->random, 3)};
-  l.step_count = choose(d, 4);
-  if (l.carry_count == 2)
-    l.in[1] = tamed(d, unary(d, x));
-  l.in_count = l.carry_count;
-  ct_value carries[] = {l.in[0].value, l.in[1].value};
-  ct_scan_options options = {{l.carry_count, carries}, .y_count = 1, .step = loop_body, .data = &l};
-  options.reverse = one_in(&d->random, 3);
-
-  node xs = tamed(d, any_node(d));
-  extent length = fixed_extent(choose(d, 5));
-  int64_t limit = d->depth || !fits(d, shape_with((shape){1, {fixed_extent(8)}}, 0,
-                                                  fixed_extent(most_elements(x.shape))))
-                      ? 5
-                      : LOOP_STEPS_LIMIT;
-  if (xs.shape.rank && most_elements((shape){1, {xs.shape.axes[0]}}) <= limit && choose(d, 4)) {
-    length = xs.shape.axes[0];
-    options.xs = (ct_values){1, &xs.value};
-    l.in[l.in_count++] = (node){NULL, shape_without(xs.shape, 0), xs.size};
-  } else {
-    options.length = ct_int(d->builder, length.in[0]);
-  }
-  ct_values results = ct_scan(d->builder, options);
-
-  node last = {ct_at(results, choose(d, l.carry_count)), x.shape, 3};
-  if (l.output.shape.rank == RANK_LIMIT || one_in(&d->random, 3))
-    return last;
-  node stack = {ct_at(results, l.carry_count), shape_with(l.output.shape, 0, length),
-                l.output.size};
-  if (!fits(d, stack.shape))
-    return last;
-  return choose(d, 2) ? stack : combined(d, last, conformed(d, stack, last.shape));
-}
-
 static const struct {
   node (*take)(draft *d, node x);
   int weight;
   bool needs_axis;
 } steps[] = {
-    {unary, 4},          {binary, 6},         {outer, 2},         {selection, 2},
-    {recast, 1},         {broadcast, 1},      {looped, 2},        {transposed, 2, true},
-    {shifted, 2, true},  {sliced, 2, true},   {padded, 1, true},  {concatenated, 1, true},
-    {reshaped, 2, true}, {gathered, 2, true}, {reduced, 6, true}, {multiplied, 4, true},
+    {unary, 4},
+    {binary, 6},
+    {outer, 2},
+    {selection, 2},
+    {recast, 1},
+    {broadcast, 1},
+    {controlled, 4},
+    {rearranged, 2, true},
+    {indexed, 2, true},
+    {accumulated, 1, true},
+    {transposed, 2, true},
+    {shifted, 2, true},
+    {sliced, 2, true},
+    {padded, 1, true},
+    {concatenated, 1, true},
+    {reshaped, 2, true},
+    {gathered, 2, true},
+    {reduced, 6, true},
+    {multiplied, 4, true},
 };
 
 static node take_step(draft *d) {
@@ -402,7 +389,11 @@ static node take_step(draft *d) {
   for (int left = choose(d, total); left >= steps[kind].weight; kind++)
     left -= steps[kind].weight;
   node x = any_node(d);
-  return x.shape.rank || !steps[kind].needs_axis ? steps[kind].take(d, x) : nothing;
+  if (d->wants_control) {
+    d->wants_control = false;
+    return controlled(d, x);
+  }
+  return x.shape.rank || !steps[kind].needs_axis ? steps[kind].take(d, x) : NOTHING;
 }
 
 void take_steps(draft *d, int count) {
