@@ -23,6 +23,7 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 
 find_package(MLIR REQUIRED CONFIG)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBFFI REQUIRED IMPORTED_TARGET libffi)
 find_package(dlpack REQUIRED CONFIG)
@@ -60,7 +61,7 @@ target_link_libraries(cotan
           MLIRCAPIArith MLIRCAPIControlFlow MLIRCAPIFunc MLIRCAPILinalg MLIRCAPILLVM MLIRCAPIMath
           MLIRCAPISCF MLIRCAPITensor MLIRCAPIVector
           MLIRFuncInlinerExtension MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation
-          MLIROptLib ${llvm_libraries} PkgConfig::LIBFFI Threads::Threads m)
+          MLIROptLib ${llvm_libraries} PkgConfig::LIBFFI ZLIB::ZLIB Threads::Threads m)
 target_link_options(cotan PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic)
 
 # The tools and tests also use the library's own headers.
@@ -68,6 +69,10 @@ add_library(cotan-internal INTERFACE)
 target_include_directories(cotan-internal INTERFACE . lib)
 target_include_directories(cotan-internal SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
 target_link_libraries(cotan-internal INTERFACE cotan Threads::Threads m)
+
+# For plug-ins that build elsewhere, with a C compiler alone.
+list(GET MLIR_INCLUDE_DIRS 0 mlir_headers)
+configure_file(cmake/cotan-plugin.pc.in cotan-plugin.pc @ONLY)
 
 add_subdirectory(tools)
 add_subdirectory(docs/examples)

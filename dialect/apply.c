@@ -1,6 +1,7 @@
 // Adding an op to a graph: check it, give it a shape, fold it, and find or store it.
 #include "dialect/context.h"
 #include "dialect/graph.h"
+#include "dialect/names.h"
 
 #include <string.h>
 
@@ -156,6 +157,8 @@ static ct_values add_composite(ct_node *op) {
     if (!ct_result(op, expansion.items[i]->dtype, expansion.items[i]->shape))
       return CT_NONE;
     op->weak = op->results.items[i]->weak = expansion.items[i]->weak;
+    op->results.items[i]->name = expansion.items[i]->name;
+    op->results.items[i]->axis_names = expansion.items[i]->axis_names;
   }
   return intern(op);
 }
@@ -187,6 +190,8 @@ static ct_values add_primitive(ct_node *op) {
     require(op);
     return CT_NONE;
   }
+  if (!names_infer(op))
+    return CT_NONE;
   ct_value simpler = op->results.count == 1 ? fold(op) : NULL;
   return simpler ? only(simpler) : intern(op);
 }

@@ -119,7 +119,7 @@ ct_values replay_node(const ct_node *node, map *values) {
   draft.operands = mapped_all(b, values, node->operands);
   draft.body = node->body ? copy_body(b, node->body, values) : NULL;
   b->location = node->location;
-  ct_values results = ct_apply(&draft);
+  ct_values results = b->rewriter ? b->rewriter(node, &draft, b->rewriter_data) : ct_apply(&draft);
   map_all(b, values, node->results, results);
   return results;
 }
@@ -128,4 +128,14 @@ ct_values replay_body(ct_builder *b, const ct_body *body, map *values) {
   EACH (node, body->nodes)
     replay_node(node, values);
   return mapped_all(b, values, body->results);
+}
+
+ct_values replay_function(ct_builder *b, ct_values results, map *values, node_rewriter *rewriter,
+                          void *data) {
+  body_list(b->root, results);
+  b->rewriter = rewriter;
+  b->rewriter_data = data;
+  results = replay_body(b, b->root, values);
+  b->rewriter = NULL;
+  return results;
 }

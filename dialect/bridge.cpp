@@ -176,12 +176,16 @@ TypeID identityOf(const void *record) {
 
 struct TableDialect : Dialect {
   TypeIDAllocator opIds;
+  int opCount = 0;
 
   TableDialect(MLIRContext *context, const bridge_dialect *table)
       : Dialect(table->name, context, identityOf(table)) {
     addInterfaces<AlwaysInline>();
-    bridge_op op{};
-    for (int index = 0; table->describe(index, &op); index++, op = {})
+    addNewOps(table);
+  }
+
+  void addNewOps(const bridge_dialect *table) {
+    for (bridge_op op{}; table->describe(opCount, &op); opCount++, op = {})
       RegisteredOperationName::insert(std::make_unique<TableOp>(this, opIds.allocate(), table, op),
                                       {});
   }
@@ -236,6 +240,10 @@ void bridge_insert_dialect(MlirDialectRegistry registry, const bridge_dialect *d
       return std::make_unique<TableDialect>(context, dialect);
     });
   });
+}
+
+void bridge_update_dialect(MlirContext context, const bridge_dialect *dialect) {
+  static_cast<TableDialect *>(unwrap(context)->getLoadedDialect(dialect->name))->addNewOps(dialect);
 }
 
 const void *bridge_definition(MlirOperation op, const bridge_dialect *dialect) {

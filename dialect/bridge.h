@@ -41,6 +41,8 @@ typedef struct {
 void bridge_insert_upstream(MlirDialectRegistry registry);
 // The dialect's record must outlive the registry and its contexts.
 void bridge_insert_dialect(MlirDialectRegistry registry, const bridge_dialect *dialect);
+// Registers the ops that a loaded dialect has gained since the context last looked.
+void bridge_update_dialect(MlirContext context, const bridge_dialect *dialect);
 // The `definition` of an op of this dialect; null for any other op.
 const void *bridge_definition(MlirOperation op, const bridge_dialect *dialect);
 

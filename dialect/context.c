@@ -1,7 +1,7 @@
 // Contexts, their errors, and modules as text.
 #include "dialect/context.h"
 
-#include "dialect/bridge.h"
+#include "dialect/table.h"
 
 #include <errno.h>
 #include <mlir-c/Diagnostics.h>
@@ -86,8 +86,7 @@ ct_status ct_error_status(const ct_context *context) {
   return context ? context->status : CT_OUT_OF_MEMORY;
 }
 
-// Takes over `op`.
-static ct_module *adopt(ct_context *context, ir_op op) {
+ct_module *module_adopt(ct_context *context, ir_op op) {
   if (IR_NULL(op))
     return NULL;
   ct_module *module = calloc(1, sizeof *module);
@@ -103,7 +102,7 @@ static ct_module *adopt(ct_context *context, ir_op op) {
 ct_module *ct_module_create(ct_context *context) {
   if (!context)
     return NULL;
-  return adopt(context, mlirModuleGetOperation(
+  return module_adopt(context, mlirModuleGetOperation(
                             mlirModuleCreateEmpty(mlirLocationUnknownGet(context->mlir))));
 }
 
@@ -154,10 +153,11 @@ static ct_module *parse(ct_context *context, const char *text, size_t size, cons
   if (strncmp(text, bytecode_mark, 4) != 0 && !check_nesting(context, text, name))
     return NULL;
   size_t skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+  bridge_update_dialect(context->mlir, &ct_dialect);
   ir_op op = bridge_parse(context->mlir, mlirStringRefCreate(text + skipped, size - skipped), name);
   if (IR_NULL(op))
     context_fail(context, CT_INVALID_PROGRAM, "%s: error: cannot be parsed", name);
-  return adopt(context, op);
+  return module_adopt(context, op);
 }
 
 ct_module *ct_parse(ct_context *context, const char *text) {

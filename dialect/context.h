@@ -48,6 +48,8 @@ op_printer print_plain, print_located;
 // error.
 const char *module_print(ct_module *module, ir_op op, op_printer *print);
 
+// A module that takes over `op`. Null if that is null, or after recording an error.
+ct_module *module_adopt(ct_context *context, ir_op op);
 // The op of a builtin.module that has this name; null when there is none.
 ir_op module_symbol(ir_op module, const char *name);
 // The handle of a func.func of the module. Null after recording an error.

@@ -33,6 +33,7 @@ ct_builder *ct_define(ct_module *module, const char *name) {
     context_fail(module->context, CT_INVALID_ARGUMENT, "ct_define: a function needs a name");
     return NULL;
   }
+  bridge_update_dialect(module->context->mlir, &ct_dialect);
   request r = {.module = module, .name = name};
   arena *a = arena_create();
   if (a && arena_run(a, start, &r) == ARENA_DONE)

@@ -14,6 +14,9 @@ enum { GRAPH_MAX_DEPTH = 100, GRAPH_MAX_OPS = 1 << 22 };
 typedef LIST(ct_node *) node_list;
 typedef LIST(ct_value) value_list;
 
+// Gives a node's results as it is built again. The draft is the node on its new operands.
+typedef ct_values node_rewriter(const ct_node *old, const ct_node *draft, void *data);
+
 // A function's or a loop's body. What follows `closed` is set by body_close.
 struct ct_body {
   ct_builder *builder;
@@ -32,6 +35,7 @@ typedef struct {
   bool simplifies;  // ops' simplify rules apply, as they always do to extents
   bool drops_rules; // no derivative will follow
   bool widens;      // primitives compute f16 and bf16 in f32
+  const void *data; // for a pass's own use
   // If set, may give the results of an op that names a function, which has been read as its `body`.
   ct_values (*differentiate)(const ct_node *op);
 } graph_mode;
@@ -54,6 +58,10 @@ struct ct_builder {
   ct_module *host;
   const char *name;
   bool in_job;
+
+  // While replay_function runs.
+  node_rewriter *rewriter;
+  void *rewriter_data;
 
   int node_count;
   map nodes, required, functions;
@@ -120,6 +128,9 @@ void map_all(ct_builder *b, map *values, ct_values from, ct_values to);
 ct_values replay_node(const ct_node *node, map *values);
 // Builds a closed body's nodes again, and gives its results.
 ct_values replay_body(ct_builder *b, const ct_body *body, map *values);
+// The same for the nodes that the function's results need, each by way of the rewriter.
+ct_values replay_function(ct_builder *b, ct_values results, map *values, node_rewriter *rewriter,
+                          void *data);
 
 // Derivative ops
 

@@ -1,7 +1,7 @@
 // Copying a function from one module to another.
 #include "cotan/bind.h"
-#include "dialect/bridge.h"
 #include "dialect/context.h"
+#include "dialect/table.h"
 
 #include <string.h>
 
@@ -48,6 +48,7 @@ ct_function *ct_import(ct_module *module, ct_function *function) {
     }
     return NULL;
   }
+  bridge_update_dialect(module->context->mlir, &ct_dialect);
   move m = {module, bridge_parse(module->context->mlir, ir_string(text), "<import>")};
   if (IR_NULL(m.copy))
     return NULL;

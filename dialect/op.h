@@ -15,6 +15,7 @@ typedef struct ct_node ct_node;
 typedef struct ct_body ct_body;
 typedef struct ct_lowering ct_lowering;
 typedef struct ct_regions ct_regions;
+typedef struct axis_name axis_name;
 
 // Values and nodes
 
@@ -35,6 +36,8 @@ struct ct_variable {
   ct_builder *builder;
   ct_node *node; // null for a parameter
   ct_body *body; // the innermost one that it depends on
+  const char *name;            // the user's, or null
+  const axis_name *axis_names; // one for each axis, or null: see names.h
   ct_dtype dtype;
   ct_values shape; // an extent for each axis; its count is the rank
   bool weak;       // takes the dtype of a tensor that it meets

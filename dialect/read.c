@@ -1,6 +1,7 @@
 #include "dialect/read.h"
 
 #include "dialect/loop.h"
+#include "dialect/names.h"
 #include "dialect/read_attributes.h"
 #include "dialect/table.h"
 #include "dialect/types.h"
@@ -27,6 +28,8 @@ static ct_value unknown(ct_builder *b, ir_type type) {
   }
   ct_type known = type_from_ir(type);
   ct_value x = graph_argument(b, &known);
+  if (x && !b->mode.expands)
+    x->axis_names = names_parse(b, names_in_type(type), type);
   if (x && b->local)
     x->is_extent = !known.rank && (known.dtype == CT_I64 || known.dtype == CT_BOOL);
   return x;
@@ -59,7 +62,9 @@ static bool bind(ct_builder *b, map *values, ir_values declared, ct_values given
             declared.count == 1 ? " is" : "s are", given.count == 1 ? "is" : "are", given.count);
   for (int i = 0; i < given.count && !b->failed; i++)
     if (conform(given.items[i], ir_type_of(declared.at[i]), what, i))
-      map_put(b->arena, values, declared.at[i].ptr, given.items[i]);
+      map_put(b->arena, values, declared.at[i].ptr,
+              names_conform(given.items[i], ir_type_of(declared.at[i]),
+                            op_definition(ir_definition(declared.at[i]))));
   return !b->failed;
 }
 

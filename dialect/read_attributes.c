@@ -1,5 +1,6 @@
 #include "dialect/read_attributes.h"
 
+#include "dialect/names.h"
 #include "dialect/types.h"
 
 #include <string.h>
@@ -201,6 +202,43 @@ static int find_attribute(const ct_node *draft, const char *name) {
   return -1;
 }
 
+static bool has_suffix(const char *text, const char *suffix) {
+  return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+}
+
+static ir_attr axis_position(ct_builder *b, ir_type type, ir_attr axis) {
+  return mlirAttributeIsAString(axis)
+             ? ir_int_attr(b->context, names_find_axis(b, type, ir_text_value(axis)))
+             : axis;
+}
+
+// Turns names into positions. An attribute whose name ends in "axis" or "axes" may name axes of the
+// first operand, or of the second if it starts with "rhs". An integer after an axis may be a label.
+static void resolve_names(const ct_node *draft, statement *s, ir_op op) {
+  ct_builder *b = draft->builder;
+  for (int i = 0; i < attribute_count(draft->op); i++) {
+    const ct_attribute_spec *spec = &draft->op->attributes[i];
+    int operand = strncmp(spec->name, "rhs", 3) == 0;
+    ir_attr *attr = &s->given[i];
+    if (IR_NULL(*attr) || operand >= ir_operand_count(op))
+      continue;
+    ir_type type = ir_type_of(ir_operand(op, operand));
+    if (has_suffix(spec->name, "axes") && mlirAttributeIsAArray(*attr)) {
+      ir_attr *axes = NEW(b->arena, ir_attr, ir_length(*attr));
+      for (int item = 0; item < ir_length(*attr); item++)
+        axes[item] = axis_position(b, type, ir_item(*attr, item));
+      *attr = mlirArrayAttrGet(b->context, ir_length(*attr), axes);
+    } else if (has_suffix(spec->name, "axis")) {
+      *attr = axis_position(b, type, *attr);
+    } else if (spec->kind == ATTRIBUTE_INTEGER && mlirAttributeIsAString(*attr) &&
+               draft->op->attributes[0].kind == ATTRIBUTE_AXIS && !IR_NULL(s->given[0]) &&
+               is_integer(s->given[0])) {
+      *attr = ir_int_attr(
+          b->context, names_find_label(b, type, ir_int_value(s->given[0]), ir_text_value(*attr)));
+    }
+  }
+}
+
 bool read_attributes(ct_node *draft, ir_op op) {
   statement s = {.result = ir_result_count(op) ? ir_type_of(ir_result(op, 0)) : (ir_type){0}};
   for (int i = 0; i < mlirOperationGetNumAttributes(op); i++) {
@@ -210,6 +248,12 @@ bool read_attributes(ct_node *draft, ir_op op) {
     int place = strchr(name, '.') ? -1 : find_attribute(draft, name);
     if (place >= 0)
       s.given[place] = attr.attribute;
+  }
+  for (int i = 0; i < ir_operand_count(op); i++) {
+    if (*names_in_type(ir_type_of(ir_operand(op, i)))) {
+      resolve_names(draft, &s, op);
+      break;
+    }
   }
   return read_statement(draft, &s);
 }

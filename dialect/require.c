@@ -18,8 +18,9 @@ static const char *type_text(ct_value x, value_list *details) {
   const char *extents = "";
   for (int axis = 0; axis < ct_rank(x); axis++)
     extents = text_format(a, "%s%sx", extents, extent_text(ct_extent(x, axis), details));
-  return text_format(a, "tensor<%s%s>", extents,
-                     x->dtype == CT_BOOL ? "i1" : ct_dtype_name(x->dtype));
+  return text_format(a, "tensor<%s%s>%s", extents,
+                     x->dtype == CT_BOOL ? "i1" : ct_dtype_name(x->dtype),
+                     x->name ? text_format(a, " '%s'", x->name) : "");
 }
 
 bool ct_require(ct_value ok, const char *message, ct_values values) {

@@ -2,6 +2,7 @@
 
 #include "dialect/read.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 static const ct_op *const ops[] = {
@@ -12,15 +13,33 @@ static const ct_op *const ops[] = {
 
 enum { OP_COUNT = sizeof ops / sizeof(const ct_op *) };
 
+enum { MAX_ADDED_OPS = 4096 };
+
+// Plug-ins' ops. The list only grows, so readers take no lock.
+static const ct_op *added[MAX_ADDED_OPS];
+static atomic_int added_count;
+
+bool table_extend(const ct_op *const *more) {
+  int count = added_count;
+  for (; more && *more; more++) {
+    if (count == MAX_ADDED_OPS)
+      return false;
+    added[count++] = *more;
+  }
+  added_count = count;
+  return true;
+}
+
 static bool describe(int index, bridge_op *op) {
-  if (index < OP_COUNT)
-    *op = (bridge_op){.name = ops[index]->name,
-                      .definition = ops[index],
-                      .effects = ops[index]->effects,
-                      .no_results = ops[index]->no_results};
+  const ct_op *found = op_at(index - 1);
+  if (found)
+    *op = (bridge_op){.name = found->name,
+                      .definition = found,
+                      .effects = found->effects,
+                      .no_results = found->no_results};
   else
     *op = (bridge_op){.name = "yield", .terminator = true};
-  return index <= OP_COUNT;
+  return found || !index;
 }
 
 static bool verify(ir_op op, const void *definition) {
@@ -38,18 +57,19 @@ const ct_op *op_definition(ir_op op) {
 }
 
 const ct_op *op_at(int index) {
-  return index >= 0 && index < OP_COUNT ? ops[index] : NULL;
+  if (index < 0 || index >= OP_COUNT + added_count)
+    return NULL;
+  return index < OP_COUNT ? ops[index] : added[index - OP_COUNT];
 }
 
 const ct_op *op_named(const char *name) {
-  for (int i = 0; i < OP_COUNT; i++)
-    if (strcmp(ops[i]->name, name) == 0)
-      return ops[i];
+  for (int i = 0; op_at(i); i++)
+    if (strcmp(op_at(i)->name, name) == 0)
+      return op_at(i);
   return NULL;
 }
 
 ct_op_info ct_op_at(int index) {
-  if (index < 0 || index >= OP_COUNT)
-    return (ct_op_info){0};
-  return (ct_op_info){ops[index]->name, ops[index]->summary, ops[index]->operands};
+  const ct_op *op = op_at(index);
+  return op ? (ct_op_info){op->name, op->summary, op->operands} : (ct_op_info){0};
 }

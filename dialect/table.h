@@ -14,4 +14,7 @@ const ct_op *op_at(int index);
 // The name is without "ct.". Null when there is none.
 const ct_op *op_named(const char *name);
 
+// Adds ops, up to a null, or none if there is no room. One thread at a time may call it.
+bool table_extend(const ct_op *const *more);
+
 #endif

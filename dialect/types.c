@@ -1,6 +1,6 @@
 #include "dialect/types.h"
 
-#include "dialect/graph.h"
+#include "dialect/names.h"
 
 ir_type dtype_to_ir(MlirContext context, ct_dtype dtype) {
   if (ct_is_half(dtype))
@@ -25,8 +25,10 @@ bool is_supported_type(ir_type type) {
   ct_dtype dtype;
   if (!mlirTypeIsATensor(type) || !dtype_from_ir(ir_element(type), &dtype))
     return false;
-  return !ir_is_tensor(type) ||
-         (ir_rank(type) <= CT_MAX_RANK && IR_NULL(mlirRankedTensorTypeGetEncoding(type)));
+  if (!ir_is_tensor(type))
+    return true;
+  ir_attr names = mlirRankedTensorTypeGetEncoding(type);
+  return ir_rank(type) <= CT_MAX_RANK && (IR_NULL(names) || mlirAttributeIsAString(names));
 }
 
 ct_type type_from_ir(ir_type type) {
@@ -46,8 +48,22 @@ ir_type tensor_type_of(ir_type element, ct_values shape) {
   return ir_tensor_type(element, shape.count, extents);
 }
 
-ir_type type_to_ir(ct_value x) {
+static ir_type unnamed_type(ct_value x) {
   return tensor_type_of(dtype_to_ir(x->builder->context, x->dtype), x->shape);
+}
+
+static ir_type with_names(ir_type type, ct_value x) {
+  if (!x->axis_names)
+    return type;
+  int64_t extents[CT_MAX_RANK];
+  for (int axis = 0; axis < ct_rank(x); axis++)
+    extents[axis] = ir_extent(type, axis);
+  return mlirRankedTensorTypeGet(ct_rank(x), extents, ir_element(type),
+                                 ir_text_attr(x->builder->context, names_text(x)));
+}
+
+ir_type type_to_ir(ct_value x) {
+  return with_names(unnamed_type(x), x);
 }
 
 ir_type host_type_to_ir(MlirContext context, const ct_type *type) {
@@ -65,15 +81,16 @@ ir_types argument_types(const ct_builder *b, ir_type (*element)(MlirContext, ct_
       ct_number number;
       extents[axis] = ct_known(x->shape.items[axis], &number) ? number.integer : IR_DYNAMIC;
     }
-    types[x_at] = ir_tensor_type(element(b->context, x->dtype), ct_rank(x), extents);
+    types[x_at] = with_names(ir_tensor_type(element(b->context, x->dtype), ct_rank(x), extents), x);
   }
   return (ir_types){types, b->arguments.count};
 }
 
 const char *ct_type_text(ct_value x) {
-  return ir_type_text(x->builder->arena, type_to_ir(x));
+  const char *type = ir_type_text(x->builder->arena, type_to_ir(x));
+  return x->name ? text_format(x->builder->arena, "%s '%s'", type, x->name) : type;
 }
 
 ct_type ct_type_of(ct_value x) {
-  return x ? type_from_ir(type_to_ir(x)) : (ct_type){0};
+  return x ? type_from_ir(unnamed_type(x)) : (ct_type){0};
 }

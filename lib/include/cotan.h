@@ -9,7 +9,10 @@
 #include "cotan/contract.h" // IWYU pragma: export
 #include "cotan/control.h"  // IWYU pragma: export
 #include "cotan/core.h"     // IWYU pragma: export
+#include "cotan/extend.h"   // IWYU pragma: export
+#include "cotan/host.h"     // IWYU pragma: export
 #include "cotan/math.h"     // IWYU pragma: export
+#include "cotan/names.h"    // IWYU pragma: export
 #include "cotan/nn.h"       // IWYU pragma: export
 #include "cotan/random.h"   // IWYU pragma: export
 #include "cotan/run.h"      // IWYU pragma: export

@@ -212,13 +212,9 @@ static void make_native(const header *parsed, const DLTensor *tensor) {
 
 static ct_status make_row_major(const ct_type *type, DLTensor *tensor, ct_failure *failure) {
   int64_t strides[CT_MAX_RANK];
-  for (int axis = 0; axis < type->rank; axis++)
-    strides[axis] = axis ? strides[axis - 1] * type->extents[axis - 1] : 1;
-  DLTensor by_columns = *tensor;
-  by_columns.strides = strides;
-  ct_status status = ct_tensor_allocate(tensor, type->dtype, type->rank, type->extents, failure);
-  if (status == CT_OK)
-    tensor_copy(tensor, &by_columns);
+  DLTensor by_columns =
+      ct_tensor_column_major(tensor->data, type->dtype, type->rank, type->extents, strides);
+  ct_status status = ct_tensor_clone(tensor, &by_columns, failure);
   ct_tensor_free(&by_columns);
   return status;
 }
@@ -258,8 +254,8 @@ ct_status npy_read(const char *path, DLTensor *tensor, ct_failure *failure) {
 bool npy_write(FILE *file, const DLTensor *tensor) {
   enum { PREFIX_SIZE = MAGIC_SIZE + 4 };
   char text[(CT_MAX_RANK * 22) + 128];
-  int length = sprintf(text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                       tensor->dtype.bits == 8 ? '|' : HOST_ORDER, code_of(tensor->dtype).text);
+  int length = sprintf(text, "{'descr': '%c%s', 'fortran_order': %s, 'shape': (",
+                       tensor->dtype.bits == 8 ? '|' : HOST_ORDER, code_of(tensor->dtype).text, tensor_is_dense(tensor) ? "False" : "True");
   for (int axis = 0; axis < tensor->ndim; axis++)
     length += sprintf(text + length, "%s%" PRId64, axis ? ", " : "", tensor->shape[axis]);
   length += sprintf(text + length, "%s), }", tensor->ndim == 1 ? "," : "");

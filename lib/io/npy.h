@@ -10,7 +10,7 @@
 // tensor is zeroed, and the message starts with the path.
 ct_status npy_read(const char *path, DLTensor *tensor, ct_failure *failure);
 
-// Writes a dense tensor. False when the stream fails, with errno set.
+// Writes a row-major or column-major tensor. False when the stream fails, with errno set.
 bool npy_write(FILE *file, const DLTensor *tensor);
 
 #endif

@@ -33,7 +33,7 @@ const char *ir_type_text(arena *a, ir_type type) {
   return ir_attr_text(a, mlirTypeAttrGet(type));
 }
 
-const char *ir_location_text(arena *a, MlirLocation location) {
+static const char *position_text(arena *a, MlirLocation location) {
   while (!mlirLocationIsAFileLineColRange(location)) {
     if (mlirLocationIsACallSite(location)) {
       location = mlirLocationCallSiteGetCallee(location);
@@ -51,6 +51,37 @@ const char *ir_location_text(arena *a, MlirLocation location) {
   return text_format(a, "%.*s:%d:%d", (int)file.length, file.length ? file.data : "",
                      mlirLocationFileLineColRangeGetStartLine(location),
                      mlirLocationFileLineColRangeGetStartColumn(location));
+}
+
+static MlirLocation noted(MlirLocation location) {
+  mlirLocationFusedGetLocations(location, &location);
+  return location;
+}
+
+MlirLocation ir_location_with_note(MlirLocation location, const char *note) {
+  MlirContext context = mlirLocationGetContext(location);
+  return ir_location_note(location)
+             ? location
+             : mlirLocationFusedGet(context, 1, &location, ir_text_attr(context, note));
+}
+
+const char *ir_location_note(MlirLocation location) {
+  if (!mlirLocationIsAFused(location) || mlirLocationFusedGetNumLocations(location) != 1)
+    return NULL;
+  ir_attr note = mlirLocationFusedGetMetadata(location);
+  return !IR_NULL(note) && mlirAttributeIsAString(note) ? ir_text_value(note) : NULL;
+}
+
+const char *ir_location_name(MlirLocation location) {
+  if (ir_location_note(location))
+    location = noted(location);
+  return mlirLocationIsAName(location) ? mlirIdentifierStr(mlirLocationNameGetName(location)).data
+                                       : NULL;
+}
+
+const char *ir_location_text(arena *a, MlirLocation location) {
+  const char *position = position_text(a, location), *name = ir_location_name(location);
+  return name ? text_format(a, "%s%sin '%s'", position, *position ? ": " : "", name) : position;
 }
 
 bool ir_error_at(MlirLocation location, const char *format, ...) {

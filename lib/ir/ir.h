@@ -118,8 +118,14 @@ ir_attr ir_ints_attr(arena *a, MlirContext context, int count, const int64_t *va
 
 const char *ir_type_text(arena *a, ir_type type);
 const char *ir_attr_text(arena *a, ir_attr attr);
-// "model.mlir:3:8", for the innermost file position that the location holds; else "".
+// "model.mlir:3:8", for the innermost file position that the location holds; else "". A name
+// follows it: "model.mlir:3:8: in 'hidden'".
 const char *ir_location_text(arena *a, MlirLocation location);
+// The user's name for an op, or null.
+const char *ir_location_name(MlirLocation location);
+// A location may carry one note, the first that it is given. A derivative's says which op's it is.
+MlirLocation ir_location_with_note(MlirLocation location, const char *note);
+const char *ir_location_note(MlirLocation location);
 // Each reports an error as a diagnostic and returns false. The first starts with the op's name.
 PRINTF_LIKE(2) bool ir_error(ir_op op, const char *format, ...);
 PRINTF_LIKE(2) bool ir_error_at(MlirLocation location, const char *format, ...);

@@ -1,8 +1,10 @@
 // ct_compile: a function goes through the pipeline, then LLVM, then the linker.
+#include "autodiff/nans.h"
 #include "dialect/context.h"
 #include "jit/codegen.h"
 #include "jit/load.h"
 #include "jit/pipeline.h"
+#include "runtime/callback.h"
 #include "runtime/threads.h"
 
 #include <stdio.h>
@@ -35,6 +37,8 @@ static bool dump_stage(void *data, const char *stage, ir_op module) {
 
 static bool complete_options(ct_context *context, ct_options *options) {
   ct_failure failure;
+  if (options->host_function_count < 0)
+    return context_fail(context, CT_INVALID_ARGUMENT, "the count of host functions is negative");
   if (options->threads < 0 || options->threads > MAX_THREADS)
     return context_fail(context, CT_INVALID_ARGUMENT, "the thread count is %d, not from 0 to %d",
                         options->threads, MAX_THREADS);
@@ -43,6 +47,11 @@ static bool complete_options(ct_context *context, ct_options *options) {
   if (!options->threads)
     return context_fail(context, CT_INVALID_ARGUMENT,
                         "COTAN_NUM_THREADS is not a positive whole number");
+  for (int i = 0; i < options->host_function_count; i++)
+    if (!options->host_functions ||
+        !options->host_functions[i].code == !options->host_functions[i].call)
+      return context_fail(context, CT_INVALID_ARGUMENT,
+                          "host function %d needs either `code` or `call`", i);
   if (options->features && !codegen_check_features(options->features, &failure))
     return context_fail(context, CT_INVALID_ARGUMENT, "%s", failure.message);
   return true;
@@ -61,9 +70,33 @@ static ct_kernel *compile_module(const ct_function *function, ir_op module,
   ct_failure failure;
   LLVMMemoryBufferRef object = codegen_object(module, options, &failure);
   ct_kernel *kernel =
-      object ? kernel_load(object, &function->signature, options->threads, &failure) : NULL;
+      object ? kernel_load(object, &function->signature, options, &failure) : NULL;
   if (!kernel)
     context_fail(context, CT_INVALID_PROGRAM, "@%s: %s", function->signature.name, failure.message);
+  return kernel;
+}
+
+static bool check_host_calls(ir_block block, const ct_options *options) {
+  IR_EACH_OP (op, block) {
+    const char *name = ir_is(op, "ct.print") ? "print" : NULL;
+    name = ir_is(op, "ct.host_call") ? ir_get_text(op, "name") : name;
+    if (name && !callback_find(options->host_functions, options->host_function_count, name))
+      return ir_error(op, "the host supplies no function '%s'", name);
+    for (int i = 0; i < mlirOperationGetNumRegions(op); i++)
+      if (!check_host_calls(mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)), options))
+        return false;
+  }
+  return true;
+}
+
+static ct_kernel *compile(const ct_function *function, const ct_options *options, bool finds_nans) {
+  ir_op module = function_extract(function);
+  if (IR_NULL(module))
+    return NULL;
+  bool ready = check_host_calls(ir_body(module), options) &&
+               (!finds_nans || pass_run(&ct_pass_check_nans, module, NULL));
+  ct_kernel *kernel = ready ? compile_module(function, module, options) : NULL;
+  mlirOperationDestroy(module);
   return kernel;
 }
 
@@ -71,10 +104,13 @@ ct_kernel *ct_compile(ct_function *function, const ct_options *options) {
   ct_options complete = options ? *options : (ct_options){0};
   if (!function || !complete_options(function->module->context, &complete))
     return NULL;
-  ir_op module = function_extract(function);
-  if (IR_NULL(module))
-    return NULL;
-  ct_kernel *kernel = compile_module(function, module, &complete);
-  mlirOperationDestroy(module);
-  return kernel;
+  ct_kernel *kernel = compile(function, &complete, false);
+  if (!kernel || !complete.debug_nans)
+    return kernel;
+  complete.dump = NULL;
+  kernel->nan_finder = compile(function, &complete, true);
+  if (kernel->nan_finder)
+    return kernel;
+  ct_kernel_destroy(kernel);
+  return NULL;
 }

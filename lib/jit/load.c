@@ -15,6 +15,7 @@
 typedef struct {
   ct_kernel kernel;
   char *name;
+  ct_host_function *host_functions;
   LLVMOrcLLJITRef linker;
   ct_failure link_error;
   // The kernel as a C function, if its shapes are static.
@@ -53,6 +54,18 @@ static loaded_kernel *describe(const ct_signature *signature, int threads) {
       .threads = threads,
   };
   return self;
+}
+
+static bool copy_host_functions(loaded_kernel *self, const ct_options *options) {
+  self->host_functions = calloc((size_t)options->host_function_count + 1, sizeof(ct_host_function));
+  self->kernel.host_functions = self->host_functions;
+  bool ok = self->host_functions;
+  for (int i = 0; ok && i < options->host_function_count; i++) {
+    ct_host_function *copy = &self->host_functions[self->kernel.host_function_count++];
+    *copy = options->host_functions[i];
+    ok = !copy->name || (copy->name = strdup(copy->name));
+  }
+  return ok;
 }
 
 // ORC's own reporter prints.
@@ -120,10 +133,11 @@ static void make_closure(loaded_kernel *self) {
     self->code = code;
 }
 
-ct_kernel *kernel_load(LLVMMemoryBufferRef object, const ct_signature *signature, int threads,
+ct_kernel *kernel_load(LLVMMemoryBufferRef object, const ct_signature *signature, const ct_options *options,
                        ct_failure *failure) {
-  loaded_kernel *self = describe(signature, threads);
-  if (!self) {
+  loaded_kernel *self = describe(signature, options->threads);
+  if (!self || !copy_host_functions(self, options)) {
+    ct_kernel_destroy((ct_kernel *)self);
     LLVMDisposeMemoryBuffer(object);
     return FAIL(failure, NULL, "out of memory");
   }
@@ -157,6 +171,10 @@ void ct_kernel_destroy(ct_kernel *kernel) {
   if (self->linker)
     llvm_succeeded(LLVMOrcDisposeLLJIT(self->linker), &self->link_error);
   free((void *)self->parameters);
+  for (int i = 0; i < kernel->host_function_count; i++)
+    free((void *)self->host_functions[i].name);
+  free(self->host_functions);
+  ct_kernel_destroy(kernel->nan_finder);
   free(self->name);
   free(self);
 }

@@ -7,8 +7,8 @@
 #include <llvm-c/Types.h>
 
 // Takes the object, which defines the symbols of runtime/abi.h for the signature's name, and copies
-// the signature. Null on failure.
-ct_kernel *kernel_load(LLVMMemoryBufferRef object, const ct_signature *signature, int threads,
+// the signature and the options' host functions. Null on failure.
+ct_kernel *kernel_load(LLVMMemoryBufferRef object, const ct_signature *signature, const ct_options *options,
                        ct_failure *failure);
 
 #endif

@@ -1,6 +1,7 @@
 #include "jit/pipeline.h"
 
 #include "autodiff/autodiff.h"
+#include "autodiff/nans.h"
 #include "cpu/cpu.h"
 #include "dialect/table.h"
 #include "lower/lower.h"
@@ -78,5 +79,5 @@ const ct_pass *const pipeline_passes[] = {
     &ct_pass_linearize,    &ct_pass_transpose,
     &ct_pass_to_linalg,    &ct_pass_fuse,
     &ct_pass_plan_memory,  &ct_pass_to_cpu,
-    &compile_pass,         NULL,
+    &ct_pass_check_nans, &compile_pass, NULL,
 };

@@ -59,6 +59,9 @@ static const char *port_label(const drawing *d, const char *role, int number, ir
 
 static const char *op_label(arena *a, ir_op op) {
   const char *label = strchr(ir_name(op), '.') + 1;
+  const char *name = ir_location_name(mlirOperationGetLocation(op));
+  if (name)
+    label = text_format(a, "%s: %s", name, label);
   for (int i = 0; i < mlirOperationGetNumAttributes(op); i++) {
     MlirNamedAttribute attr = mlirOperationGetAttribute(op, i);
     const char *text = ir_attr_text(a, attr.attribute);

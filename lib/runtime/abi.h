@@ -9,6 +9,11 @@
 
 enum { WORKSPACE_ALIGNMENT = 64 };
 
+// The name in a call of the host also describes its tensors: "INPUTS NAME PLACE TYPES TEXT". The
+// numbers count its operands, and the bytes of the name and the place that start the text; the rest
+// of that is a message. A tensor's type is two bytes: CALL_TYPE_BASE plus its dtype, and its rank.
+enum { CALL_TYPE_BASE = '0', CALL_MAX_TENSORS = 128, CALL_MAX_NAME = 256 };
+
 typedef struct call_frame call_frame;
 typedef void task_function(void *captures, int64_t task);
 

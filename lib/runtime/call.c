@@ -7,6 +7,7 @@
 #include "runtime/tensor.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdalign.h>
 #include <string.h>
 
@@ -173,29 +174,66 @@ static ct_status run_tensors(call *self, const DLTensor *inputs, const DLTensor 
   return status;
 }
 
+static ct_status start_checked(call *self, const ct_kernel *kernel, const DLTensor *inputs,
+                               int input_count, const DLTensor *outputs, int output_count,
+                               loan lent, ct_failure *failure) {
+  ct_status status = start_call(self, kernel, lent, failure);
+  if (status == CT_OK)
+    status = plan_inputs(self, inputs, input_count);
+  if (status != CT_OK)
+    return status;
+  if (!check_outputs(kernel, outputs, output_count, self->output_extents, failure) ||
+      !check_memory(kernel, inputs, outputs, self->footprints, failure))
+    return CT_INVALID_ARGUMENT;
+  if (lent.start && lent.size < loan_size(self))
+    return FAIL(failure, CT_INVALID_ARGUMENT, "@%s: the workspace has %zu bytes, and needs %zu",
+                kernel->signature.name, lent.size, loan_size(self));
+  return CT_OK;
+}
+
+ct_status kernel_check_call(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                            const DLTensor *outputs, int output_count, ct_failure *failure) {
+  call self;
+  return end_call(&self, start_checked(&self, kernel, inputs, input_count, outputs, output_count,
+                                       (loan){0}, failure));
+}
+
 static ct_status call_tensors(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
                               const DLTensor *outputs, int output_count, loan lent,
                               ct_failure *failure) {
   call self;
-  ct_status status = start_call(&self, kernel, lent, failure);
-  if (status == CT_OK)
-    status = plan_inputs(&self, inputs, input_count);
-  if (status != CT_OK)
-    return end_call(&self, status);
-  if (!check_outputs(kernel, outputs, output_count, self.output_extents, failure) ||
-      !check_memory(kernel, inputs, outputs, self.footprints, failure))
-    status = CT_INVALID_ARGUMENT;
-  else if (lent.start && lent.size < loan_size(&self))
-    status = FAIL(failure, CT_INVALID_ARGUMENT, "@%s: the workspace has %zu bytes, and needs %zu",
-                  kernel->signature.name, lent.size, loan_size(&self));
-  else
-    status = run_tensors(&self, inputs, outputs, lent);
-  return end_call(&self, status);
+  ct_status status =
+      start_checked(&self, kernel, inputs, input_count, outputs, output_count, lent, failure);
+  return end_call(&self, status == CT_OK ? run_tensors(&self, inputs, outputs, lent) : status);
+}
+
+static ct_status refuse_nans(const ct_kernel *kernel, const DLTensor *outputs, int count,
+                             ct_failure *failure) {
+  ct_status status = CT_OK;
+  for (int i = 0; i < count && status == CT_OK; i++) {
+    DLTensor dense = {0};
+    if (ct_is_float(tensor_dtype(&outputs[i])))
+      status = ct_tensor_clone(&dense, &outputs[i], failure);
+    for (int64_t at = dense.data ? tensor_element_count(&dense) : 0; at-- > 0 && status == CT_OK;)
+      if (isnan(tensor_get(&dense, at)))
+        status = FAIL(failure, CT_RUNTIME_ERROR, "@%s: result %d holds a NaN",
+                      kernel->signature.name, i);
+    ct_tensor_free(&dense);
+  }
+  return status;
 }
 
 ct_status ct_call(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
                   const DLTensor *outputs, int output_count, ct_failure *failure) {
-  return call_tensors(kernel, inputs, input_count, outputs, output_count, (loan){0}, failure);
+  ct_status status =
+      call_tensors(kernel, inputs, input_count, outputs, output_count, (loan){0}, failure);
+  if (status != CT_OK || !kernel->nan_finder)
+    return status;
+  status = refuse_nans(kernel, outputs, output_count, failure);
+  // If the finder fails too, its message is the better one.
+  if (status == CT_RUNTIME_ERROR)
+    ct_call(kernel->nan_finder, inputs, input_count, outputs, output_count, failure);
+  return status;
 }
 
 ct_status ct_call_in_workspace(const ct_kernel *kernel, const DLTensor *inputs, int input_count,

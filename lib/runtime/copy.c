@@ -1,4 +1,6 @@
 // Strided copies, as a loop over planes that are each copied tile by tile.
+#include "runtime/failure.h"
+#include "runtime/overlap.h"
 #include "runtime/tensor.h"
 
 #include <stdlib.h>
@@ -85,4 +87,32 @@ void tensor_copy(const DLTensor *destination, const DLTensor *source) {
     }
     copy_plane(to, from, rows, columns, tensor_element_size(source));
   }
+}
+
+static const char *copy_defect(const DLTensor *tensor) {
+  const char *defect = tensor_defect(tensor);
+  if (defect)
+    return defect;
+  if (tensor->device.device_type != kDLCPU || tensor_dtype(tensor) == CT_DTYPE_COUNT)
+    return "its device or its dtype is not supported";
+  return tensor->data || !tensor_element_count(tensor) ? NULL : "its data is null";
+}
+
+ct_status ct_tensor_copy(const DLTensor *destination, const DLTensor *source, ct_failure *failure) {
+  const char *defect = copy_defect(source) ? copy_defect(source) : copy_defect(destination);
+  if (defect)
+    return FAIL(failure, CT_INVALID_ARGUMENT, "cannot copy a tensor: %s", defect);
+  bool same = source->ndim == destination->ndim && tensor_dtype(source) == tensor_dtype(destination);
+  for (int axis = 0; same && axis < source->ndim; axis++)
+    same = source->shape[axis] == destination->shape[axis];
+  if (!same)
+    return FAIL(failure, CT_INVALID_ARGUMENT, "cannot copy %s to %s", tensor_type_name(source).text,
+                tensor_type_name(destination).text);
+  if (!tensor_element_count(source))
+    return CT_OK;
+  footprint both[] = {footprint_of(source, 0, false), footprint_of(destination, 1, true)};
+  if (tensor_overlaps_itself(destination) || footprints_overlap(both, 2, (footprint[2]){0}))
+    return FAIL(failure, CT_INVALID_ARGUMENT, "cannot copy a tensor: the destination overlaps");
+  tensor_copy(destination, source);
+  return CT_OK;
 }

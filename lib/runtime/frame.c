@@ -1,5 +1,6 @@
 #include "runtime/frame.h"
 
+#include "runtime/callback.h"
 #include "runtime/failure.h"
 #include "runtime/sort.h"
 #include "runtime/threads.h"
@@ -32,7 +33,8 @@ static void record_error(call_frame *abi, int64_t site, const char *place, const
 void frame_start(host_frame *frame, const ct_kernel *kernel, ct_failure *failure) {
   frame->abi = (call_frame){.parallel = kernel->threads > 1 ? threads_run : threads_run_serially,
                             .fail = record_error,
-                            .sort = sort_row};
+                            .sort = sort_row, .call = callback_run};
+  frame->kernel = kernel;
   frame->failure = failure;
   atomic_init(&frame->lowest_site, INT64_MAX);
   atomic_init(&frame->writing, false);

@@ -8,6 +8,7 @@
 
 typedef struct {
   call_frame abi;
+  const ct_kernel *kernel;
   ct_failure *failure; // Receives the error of the lowest site. May be null.
   _Atomic(int64_t) lowest_site;
   atomic_bool writing;

@@ -12,10 +12,17 @@ struct ct_kernel {
   int threads;
   plan_function *plan;
   run_function *run;
+  const ct_host_function *host_functions;
+  int host_function_count;
+  ct_kernel *nan_finder; // The same function with a check after every op, or null.
 };
 
 // Whether no input has a dynamic extent.
 bool kernel_is_static(const ct_kernel *kernel);
+
+// Whether ct_call would accept these tensors.
+ct_status kernel_check_call(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                            const DLTensor *outputs, int output_count, ct_failure *failure);
 
 // Calls a static kernel without checking its tensors. Each of `arguments` is the address of a
 // pointer: to the row-major inputs, then the outputs, then the workspace of ct_kernel_code.

@@ -104,6 +104,17 @@ DLTensor ct_tensor(void *data, ct_dtype dtype, int rank, const int64_t *shape) {
   return (DLTensor){data, {kDLCPU, 0}, rank, dlpack_type(dtype), (int64_t *)shape, NULL, 0};
 }
 
+DLTensor ct_tensor_column_major(void *data, ct_dtype dtype, int rank, const int64_t *shape,
+                                int64_t *strides) {
+  DLTensor tensor = ct_tensor(data, dtype, rank, shape);
+  if (tensor_defect(&tensor))
+    return tensor;
+  for (int axis = 0; axis < rank; axis++)
+    strides[axis] = axis ? strides[axis - 1] * shape[axis - 1] : 1;
+  tensor.strides = strides;
+  return tensor;
+}
+
 ct_status ct_tensor_allocate(DLTensor *tensor, ct_dtype dtype, int rank, const int64_t *shape,
                              ct_failure *failure) {
   *tensor = (DLTensor){0};

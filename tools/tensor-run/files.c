@@ -1,12 +1,14 @@
 #include "files.h"
 
 #include "io/npy.h"
+#include "runtime/tensor.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,15 +62,45 @@ static FILE *open_draft(output *out) {
   return fdopen(descriptor, "wb");
 }
 
-static bool write_output(output *out, const DLTensor *tensor) {
+bool has_extension(const char *path, const char *extension) {
+  const char *last = strrchr(path, '.');
+  return last && strcasecmp(last, extension) == 0;
+}
+
+// The bytes of a PNG, or the elements in the order that was asked for.
+static bool write_contents(output *out, const DLTensor *tensor) {
   FILE *file = out->target ? open_draft(out) : fopen(out->path, "wb");
   if (!file)
     return complain_of_errno(out->path);
-  bool written = npy_write(file, tensor);
+  bool written = has_extension(out->path, ".png")
+                     ? fwrite(tensor->data, 1, tensor_size(tensor), file) == tensor_size(tensor)
+                     : npy_write(file, tensor);
   return (fclose(file) == 0 && written) || complain_of_errno(out->path);
 }
 
-bool write_outputs(arena *a, int count, const char *const *paths, const DLTensor *tensors) {
+static bool write_output(output *out, const DLTensor *tensor, bool fortran_order) {
+  DLTensor made = {0}, contents = *tensor;
+  int64_t strides[CT_MAX_RANK];
+  ct_dtype dtype = tensor_dtype(tensor);
+  ct_failure failure;
+  ct_status status = CT_OK;
+  if (has_extension(out->path, ".png")) {
+    status = ct_encode_png(&made, tensor, &failure);
+    contents = made;
+  } else if (fortran_order) {
+    status = ct_tensor_allocate(&made, dtype, tensor->ndim, tensor->shape, &failure);
+    contents = ct_tensor_column_major(made.data, dtype, tensor->ndim, tensor->shape, strides);
+    status = status == CT_OK ? ct_tensor_copy(&contents, tensor, &failure) : status;
+  }
+  bool written = status == CT_OK ? write_contents(out, &contents)
+                                 : complain("cannot write %s: %s", out->path, failure.message);
+  ct_tensor_free(&made);
+  return written;
+}
+
+bool write_outputs(arena *a, const request *asked, const DLTensor *tensors) {
+  int count = asked->outputs.count;
+  const char *const *paths = asked->outputs.at;
   output *outputs = NEW(a, output, count);
   for (int i = 0; i < count; i++) {
     outputs[i].path = paths[i];
@@ -80,7 +112,7 @@ bool write_outputs(arena *a, int count, const char *const *paths, const DLTensor
   }
   bool ok = true;
   for (int i = 0; i < count && ok; i++)
-    ok = write_output(&outputs[i], &tensors[i]);
+    ok = write_output(&outputs[i], &tensors[i], asked->fortran_order);
   for (output *out = outputs; out < outputs + count; out++) {
     if (!out->drafted)
       continue;

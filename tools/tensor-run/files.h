@@ -6,7 +6,8 @@
 
 // Writes each tensor beside its path, and renames them into place only when all are written. A
 // device or a pipe is written directly.
-bool write_outputs(arena *a, int count, const char *const *paths, const DLTensor *tensors);
+bool write_outputs(arena *a, const request *asked, const DLTensor *tensors);
+bool has_extension(const char *path, const char *extension);
 
 typedef struct {
   const char *path;

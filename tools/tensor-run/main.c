@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <strings.h>
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
@@ -35,33 +34,92 @@ static bool check_count(const ct_signature *signature, const char *flag, int giv
 }
 
 static bool names_file(const char *input) {
-  const char *extension = strrchr(input, '.');
-  return (extension && strcasecmp(extension, ".npy") == 0) || (*input != '[' && strchr(input, '/'));
+  return has_extension(input, ".npy") || (*input != '[' && strchr(input, '/'));
 }
 
-static bool read_inputs(arena *a, job *self, const ct_signature *signature) {
-  int count = self->request.inputs.count;
-  if (!check_count(signature, "--input", count, signature->argument_count, "argument"))
-    return false;
-  self->call.inputs = NEW(a, DLTensor, count);
-  self->call.input_count = count;
-  for (int i = 0; i < count; i++) {
-    const char *input = self->request.inputs.at[i];
-    DLTensor *tensor = &self->call.inputs[i];
-    ct_failure failure;
-    if (names_file(input)) {
-      if (npy_read(input, tensor, &failure) != CT_OK)
-        return complain("input %d: %s", i, failure.message);
-    } else if (literal_parse(input, &signature->arguments[i], tensor, &failure) != CT_OK) {
-      return complain("input %d: %s%s", i, failure.message,
-                      strchr(input, '[') ? "" : " (a file's name ends in .npy or has a '/')");
+static bool read_input(int number, const char *input, const ct_type *wanted, DLTensor *tensor) {
+  ct_failure failure;
+  if (names_file(input))
+    return npy_read(input, tensor, &failure) == CT_OK ||
+           complain("input %d: %s", number, failure.message);
+  return literal_parse(input, wanted, tensor, &failure) == CT_OK ||
+         complain("input %d: %s%s", number, failure.message,
+                  strchr(input, '[') ? "" : " (a file's name ends in .npy or has a '/')");
+}
+
+static bool read_inputs(job *self, const ct_signature *signature) {
+  int count = self->call.input_count;
+  bool ok = check_count(signature, "--input", count, signature->argument_count, "argument");
+  for (int i = 0; ok && i < count; i++)
+    ok = read_input(i, self->request.inputs.at[i], &signature->arguments[i], &self->call.inputs[i]);
+  return ok;
+}
+
+// An expression's inputs give it its types, so they are read first. Each may start with NAME=.
+static bool define_expression(arena *a, job *self, ct_function **function) {
+  const char *variables = "";
+  EACH (input, self->request.inputs) {
+    int length = (int)strcspn(input, "=/.[");
+    bool named = length && input[length] == '=';
+    if (!read_input(input_at, named ? input + length + 1 : input, &CT_SCALAR(CT_F64),
+                    &self->call.inputs[input_at]))
+      return false;
+    variables = text_format(a, "%s%s%s", variables, input_at ? "," : "",
+                            named ? text_format(a, "%.*s", length, input)
+                                  : text_format(a, "#%d", input_at));
+  }
+  ct_value *operands = NEW(a, ct_value, self->call.input_count);
+  ct_builder *f = ct_define(ct_module_create(self->context), "expr");
+  for (int i = 0; i < self->call.input_count; i++) {
+    const DLTensor *input = &self->call.inputs[i];
+    ct_type type = {tensor_dtype(input), input->ndim};
+    memcpy(type.extents, input->shape, (size_t)input->ndim * sizeof *input->shape);
+    operands[i] = ct_argument(f, type);
+  }
+  ct_value result = ct_expr(f, self->request.expression, variables,
+                            (ct_values){self->call.input_count, operands});
+  *function = ct_return(f, CT_VALUES(result));
+  return true;
+}
+
+// The function that was named, after any passes. Null after complaining.
+static ct_function *find_function(arena *a, job *self) {
+  const request *asked = &self->request;
+  ct_failure failure;
+  EACH (path, asked->plugins) {
+    if (ct_load_plugin(path, &failure) != CT_OK) {
+      complain("%s", failure.message);
+      return NULL;
     }
   }
+  self->context = ct_context_create();
+  ct_function *function = NULL;
+  if (!asked->expression)
+    function = ct_lookup(ct_load(self->context, asked->file), asked->entry);
+  else if (!define_expression(a, self, &function))
+    return NULL;
+  EACH (pass, asked->passes) {
+    int length = (int)strcspn(pass, "=");
+    function = ct_transform(function, text_format(a, "%.*s", length, pass),
+                            pass + length + (pass[length] == '='));
+  }
+  if (!function)
+    complain_of_context(self);
+  return function;
+}
+
+static bool print_value(void *data, const ct_host_request *printed, ct_failure *failure) {
+  (void)data, (void)failure;
+  (void)fprintf(stderr, "%s%s", printed->message, *printed->message ? ": " : "");
+  for (int i = 0; i < printed->input_count; i++)
+    literal_print(stderr, &printed->inputs[i]);
   return true;
 }
 
 static bool compile(job *self, ct_function *function, const char *dump, ct_kernel **kernel) {
   ct_options options = self->request.options;
+  options.host_functions = &(ct_host_function){"print", .call = print_value};
+  options.host_function_count = 1;
   dump_folder folder = {dump};
   if (dump) {
     if (!dump_folder_create(&folder))
@@ -111,15 +169,18 @@ static bool deliver(arena *a, const job *self) {
     for (int i = 0; i < self->call.output_count; i++)
       literal_print(stdout, &self->call.outputs[i]);
   return flush_standard_output() &&
-         write_outputs(a, asked->outputs.count, asked->outputs.at, self->call.outputs);
+         write_outputs(a, asked, self->call.outputs);
 }
 
 static bool run(arena *a, job *self) {
   const request *asked = &self->request;
   ct_ints wrt = {asked->grad.count, asked->grad.at};
   int64_t start = clock_nanoseconds();
-  self->context = ct_context_create();
-  ct_function *function = ct_lookup(ct_load(self->context, asked->file), asked->entry);
+  self->call.inputs = NEW(a, DLTensor, asked->inputs.count);
+  self->call.input_count = asked->inputs.count;
+  ct_function *function = find_function(a, self);
+  if (!function)
+    return false;
   ct_function *entry = wrt.count ? ct_value_and_grad(function, wrt) : function;
   if (!entry)
     return complain_of_context(self);
@@ -129,7 +190,7 @@ static bool run(arena *a, job *self) {
   if (asked->outputs.count &&
       !check_count(signature, "--output", asked->outputs.count, signature->result_count, "result"))
     return false;
-  if (!read_inputs(a, self, ct_function_signature(function)))
+  if (!asked->expression && !read_inputs(self, ct_function_signature(function)))
     return false;
 
   start = clock_nanoseconds();
@@ -145,6 +206,8 @@ static bool run(arena *a, job *self) {
 
 static bool serve(arena *a, void *data) {
   job *self = data;
+  // Printed values would otherwise take a system call for each element.
+  (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
   self->understood = request_parse(a, self->argc, self->argv, &self->request);
   if (!self->understood)
     return false;

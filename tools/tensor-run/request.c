@@ -8,13 +8,20 @@
 
 const char REQUEST_HELP[] =
     "usage: tensor-run FILE [OPTION]...\n"
-    "Compiles one function of FILE and runs it.\n"
+    "       tensor-run --expr TEXT [OPTION]...\n"
+    "Compiles one function of FILE, or an expression, and runs it.\n"
     "\n"
     "  --entry NAME     the function (default: main)\n"
+    "  --expr TEXT      such as 'tanh(I[0]) * 7**I[1]', or 'a * b' with --input a=X --input b=X\n"
     "  --input X        one for each argument: a .npy file, or a literal such as [[1,2],[3,4]]\n"
     "  --output F.npy   one for each result; without it, results are printed, one a line\n"
+    "  --output F.png   writes that result as an image\n"
+    "  --fortran-order  writes .npy files column-major\n"
     "  --grad 0,1       returns the results, then the first one's gradients for these arguments\n"
     "  --check-grads    compares those gradients, or else all, with finite differences\n"
+    "  --debug-nans     when a result holds a NaN, fails with the op that made it\n"
+    "  --load-plugin F  adds the ops and passes of a shared library\n"
+    "  --pass P[=OPTS]  runs a pass on the function, before --grad\n"
     "  --bench          prints the compile time and the run time in place of the results\n"
     "  -O0              compiles to plain loops, with no scheduling\n"
     "  --features LIST  keeps the code to these processor features, such as +avx2,+fma\n"
@@ -68,6 +75,19 @@ static bool take_option(arena *a, int option, const char *word, request *parsed)
   case 'o':
     PUSH(a, parsed->outputs, optarg);
     return true;
+  case 'x':
+    parsed->expression = optarg;
+    return true;
+  case 'l':
+    PUSH(a, parsed->plugins, optarg);
+    return true;
+  case 'p':
+    PUSH(a, parsed->passes, optarg);
+    return true;
+  case 'n':
+    return parsed->options.debug_nans = true;
+  case 'F':
+    return parsed->fortran_order = true;
   case 'g':
     return parse_positions(a, optarg, parsed);
   case 'c':
@@ -98,6 +118,9 @@ bool request_parse(arena *a, int argc, char **argv, request *parsed) {
       {"output", required_argument, NULL, 'o'},   {"grad", required_argument, NULL, 'g'},
       {"check-grads", no_argument, NULL, 'c'},    {"bench", no_argument, NULL, 'b'},
       {"features", required_argument, NULL, 'f'}, {"dump", required_argument, NULL, 'd'},
+      {"expr", required_argument, NULL, 'x'}, {"load-plugin", required_argument, NULL, 'l'},
+      {"pass", required_argument, NULL, 'p'}, {"debug-nans", no_argument, NULL, 'n'},
+      {"fortran-order", no_argument, NULL, 'F'},
       {"help", no_argument, NULL, 'h'},           {0},
   };
   *parsed = (request){.entry = "main"};
@@ -115,5 +138,7 @@ bool request_parse(arena *a, int argc, char **argv, request *parsed) {
     if (!take_option(a, 1, optarg, parsed))
       return false;
   }
-  return parsed->file || parsed->help || complain("no file was given; --help shows the usage");
+  if (parsed->file && parsed->expression)
+    return complain("give a file or --expr, not both");
+  return parsed->file || parsed->expression || parsed->help || complain("no file was given; --help shows the usage");
 }

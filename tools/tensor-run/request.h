@@ -6,10 +6,10 @@
 #include "support/text.h"
 
 typedef struct {
-  const char *file, *entry;
-  LIST(const char *) inputs, outputs;
+  const char *file, *entry, *expression;
+  LIST(const char *) inputs, outputs, plugins, passes;
   LIST(int64_t) grad;
-  bool check_grads, bench, help;
+  bool check_grads, bench, fortran_order, help;
   const char *dump;
   ct_options options;
 } request;

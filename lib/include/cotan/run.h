@@ -36,6 +36,19 @@ ct_status ct_tensor_allocate(DLTensor *tensor, ct_dtype dtype, int rank, const i
 // Allocates a row-major copy of a tensor with any strides.
 ct_status ct_tensor_clone(DLTensor *copy, const DLTensor *tensor, ct_failure *failure);
 
+// Describes column-major `data`, as Fortran and BLAS store it. It fills and borrows `strides`.
+DLTensor ct_tensor_column_major(void *data, ct_dtype dtype, int rank, const int64_t *shape,
+                                int64_t *strides);
+
+// Copies between tensors of one type and any strides, so from one order to the other. They must not
+// overlap.
+ct_status ct_tensor_copy(const DLTensor *destination, const DLTensor *source, ct_failure *failure);
+
+// Allocates the bytes of a PNG file, as a vector of ui8. The image is height x width, with up to 4
+// channels after that: grey, grey and alpha, RGB or RGBA. It holds ui8, bools, or floats, which are
+// clamped to 0 and 1, with NaN as 0.
+ct_status ct_encode_png(DLTensor *png, const DLTensor *image, ct_failure *failure);
+
 // Frees a tensor that Cotan allocated, and zeroes it. Freeing a zeroed tensor does nothing.
 void ct_tensor_free(DLTensor *tensor);
 
@@ -45,6 +58,28 @@ void ct_trim_memory(void);
 // Compiling
 
 typedef struct ct_kernel ct_kernel;
+
+typedef void (*ct_code)(void);
+
+// One ct.host_call or ct.print, as it runs. Its tensors are row-major, and last until it returns.
+typedef struct {
+  const char *name;
+  const char *message; // A ct.print's.
+  const DLTensor *inputs;
+  int input_count;
+  const DLTensor *outputs;
+  int output_count;
+} ct_host_request;
+
+// A function that a kernel calls, on the thread that called the kernel. It has one of two forms.
+typedef struct {
+  const char *name; // Null serves any name.
+  // int (*)(const T *input, ..., T *output, void *data), which returns 0 on success.
+  ct_code code;
+  // For shapes that vary. False after explaining in `failure`.
+  bool (*call)(void *data, const ct_host_request *request, ct_failure *failure);
+  void *data;
+} ct_host_function;
 
 // Zero is the default of every field.
 typedef struct {
@@ -59,6 +94,12 @@ typedef struct {
   // Receives the program after each stage, with a file name for it such as "ct-expand.mlir".
   void (*dump)(void *dump_data, const char *name, const char *text);
   void *dump_data;
+  // What ct.host_call and ct.print call: the first that serves the name. The kernel copies the list.
+  const ct_host_function *host_functions;
+  int host_function_count;
+  // When ct_call finds a NaN in a result, it runs the function again with a check after every op,
+  // and fails with the first op that made one.
+  bool debug_nans;
 } ct_options;
 
 // Compiles a function, with null `options` for the defaults. On failure it gives null, and the
@@ -78,6 +119,11 @@ const ct_signature *ct_kernel_signature(const ct_kernel *kernel);
 ct_status ct_call(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
                   const DLTensor *outputs, int output_count, ct_failure *failure);
 
+// Adds each float result to its total, as when gradients accumulate over batches, and stores any
+// other. After an error the totals are untouched.
+ct_status ct_call_accumulating(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                               const DLTensor *totals, int count, ct_failure *failure);
+
 // Allocates outputs of the shapes that these inputs give. Free each with ct_tensor_free. On failure
 // all are zeroed.
 ct_status ct_allocate_outputs(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
@@ -94,8 +140,6 @@ ct_status ct_plan(const ct_kernel *kernel, const DLTensor *inputs, int input_cou
 ct_status ct_call_in_workspace(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
                                const DLTensor *outputs, int output_count, void *workspace,
                                size_t workspace_size, ct_failure *failure);
-
-typedef void (*ct_code)(void);
 
 // A kernel of static shapes as a plain C function, valid until the kernel is destroyed. Cast it to
 //

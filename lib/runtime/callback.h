@@ -1,0 +1,16 @@
+// A kernel's calls back to its host.
+#ifndef COTAN_RUNTIME_CALLBACK_H
+#define COTAN_RUNTIME_CALLBACK_H
+
+#include "runtime/abi.h"
+#include "runtime/kernel.h"
+
+// The entry that serves a name, or null.
+const ct_host_function *callback_find(const ct_host_function *functions, int count,
+                                      const char *name);
+
+// The `call` of a host_frame. Once the call has failed, it gives zeros and calls nothing.
+void callback_run(call_frame *frame, const char *callee, void *const *buffers,
+                  const int64_t *extents);
+
+#endif
