@@ -1,6 +1,7 @@
 // Names as text.
 #include "dialect/names.h"
 
+#include "cotan/names.h"
 #include "dialect/types.h"
 
 #include <string.h>
@@ -121,8 +122,8 @@ int64_t names_find_axis(ct_builder *b, ir_type type, const char *name) {
 
 int64_t names_find_label(ct_builder *b, ir_type type, int64_t axis, const char *label) {
   const axis_name *names = names_parse(b, names_in_type(type), type);
-  int place = names && ct_wrap_axis(b, &axis, ir_rank(type)) ? words_find(names[axis].labels, label)
-                                                             : -1;
+  int place =
+      names && ct_wrap_axis(b, &axis, ir_rank(type)) ? words_find(names[axis].labels, label) : -1;
   return place >= 0 ? place
                     : ct_fail(b, "axis %lld of %s has no label '%s'", (long long)axis,
                               ir_type_text(b->arena, type), label);

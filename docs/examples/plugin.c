@@ -63,7 +63,7 @@ typedef struct {
 
 static void find_active(const ct_body *function, void *data) {
   clipping *c = data;
-  c->active = ct_activity(function, floats_among(function->builder, function->parameters));
+  c->active = ct_activity(function, function->parameters);
 }
 
 static ct_values clip_operands(const ct_node *old, const ct_node *draft, void *data) {

@@ -49,8 +49,8 @@ static bool check_op(const ct_op *const *ops, int index, ct_failure *failure) {
   if (op->has_body || op->no_results)
     return FAIL(failure, false, "ct.%s must have a result and no body", op->name);
   bool whole = op->shape ? op->lower || ct_is_elementwise(op) : op->expand || op->expand_all;
-  return whole || FAIL(failure, false, "ct.%s needs an expansion, or a shape and a lowering",
-                       op->name);
+  return whole ||
+         FAIL(failure, false, "ct.%s needs an expansion, or a shape and a lowering", op->name);
 }
 
 static bool check_pass(const ct_pass *const *passes, int index, ct_failure *failure) {
@@ -142,6 +142,6 @@ bool ct_rewrite(pass_job *job, const ct_rewriter *rewriter) {
 map ct_activity(const ct_body *function, ct_values varied) {
   map active = {0};
   map_all(function->builder, &active, varied, varied);
-  activity_of_body(function, &active);
+  activity_of_body(function, &active, THROUGH_DERIVATIVES);
   return active;
 }
