@@ -48,12 +48,13 @@ target_include_directories(cotan SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS} ${LLVM_INCL
 if(NOT LLVM_ENABLE_RTTI)
   set_source_files_properties(dialect/bridge.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)
 endif()
+set(llvm_components orcjit passes x86codegen aarch64codegen)
 if(COTAN_STATIC)
   include(cmake/Static.cmake)
 elseif(LLVM_LINK_LLVM_DYLIB)
   set(llvm_libraries LLVM)
 else()
-  llvm_map_components_to_libnames(llvm_libraries orcjit passes native)
+  llvm_map_components_to_libnames(llvm_libraries ${llvm_components})
 endif()
 target_link_libraries(cotan
   PUBLIC dlpack::dlpack

@@ -1,6 +1,6 @@
 # Links LLVM and libffi into the library, and exports none of their symbols. It then runs where
 # neither is installed, and beside another LLVM in one process.
-llvm_map_components_to_libnames(llvm_libraries orcjit passes native frontendopenmp)
+llvm_map_components_to_libnames(llvm_libraries ${llvm_components} frontendopenmp)
 
 # MLIR's libraries ask for the shared LLVM, if the distribution builds one.
 get_directory_property(imported_targets IMPORTED_TARGETS)

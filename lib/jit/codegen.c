@@ -1,6 +1,7 @@
 #include "jit/codegen.h"
 
 #include "runtime/failure.h"
+#include "schedule/processor.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
@@ -24,58 +25,31 @@ bool llvm_succeeded(LLVMErrorRef error, ct_failure *failure) {
   return false;
 }
 
-// Steps over an item of a list with commas.
-static const char *next_item(const char *item) {
-  item += strcspn(item, ",");
-  return item + (*item == ',');
-}
-
-static bool is_enabled(const char *features, const char *feature, size_t length) {
-  for (const char *item = features; *item; item = next_item(item))
-    if (*item == '+' && strcspn(item, ",") == length && strncmp(item, feature, length) == 0)
-      return true;
-  return false;
-}
-
-bool codegen_check_features(const char *features, ct_failure *failure) {
-  char *host = LLVMGetHostCPUFeatures();
-  const char *item = features;
-  while (*item && is_enabled(host, item, strcspn(item, ",")))
-    item = next_item(item);
-  LLVMDisposeMessage(host);
-  return !*item ||
-         FAIL(failure, false, "this processor has no feature '%.*s'; a list reads \"+avx2,+fma\"",
-              (int)strcspn(item, ","), item);
-}
-
-static void register_host_target(void) {
-  LLVMInitializeNativeTarget();
-  LLVMInitializeNativeAsmPrinter();
+static void register_targets(void) {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
 }
 
 static LLVMTargetMachineRef create_machine(const ct_options *options, ct_failure *failure) {
-  const char *features = options->features;
+  const processor *p = processor_named(options->target, failure);
   // Strength reduction would spend seconds on the oracle's many loop nests.
   LLVMCodeGenOptLevel level = options->oracle ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
   static pthread_once_t registered = PTHREAD_ONCE_INIT;
-  pthread_once(&registered, register_host_target);
-  char *triple = LLVMGetDefaultTargetTriple();
-  char *host_cpu = LLVMGetHostCPUName();
-  char *host_features = LLVMGetHostCPUFeatures();
+  pthread_once(&registered, register_targets);
   char *message = NULL;
   LLVMTargetRef target = NULL;
-  LLVMTargetMachineRef machine = NULL;
-  if (LLVMGetTargetFromTriple(triple, &target, &message))
-    failure_set(failure, "%s", message);
-  else
-    machine = LLVMCreateTargetMachine(target, triple, features ? "generic" : host_cpu,
-                                      features ? features : host_features, level, LLVMRelocPIC,
-                                      LLVMCodeModelSmall);
+  if (!LLVMGetTargetFromTriple(p->triple, &target, &message))
+    return LLVMCreateTargetMachine(target, p->triple, p->model, p->features, level, LLVMRelocPIC,
+                                   LLVMCodeModelSmall);
+  failure_set(failure, "%s", message);
   LLVMDisposeMessage(message);
-  LLVMDisposeMessage(host_features);
-  LLVMDisposeMessage(host_cpu);
-  LLVMDisposeMessage(triple);
-  return machine;
+  return NULL;
 }
 
 static void add_attribute(LLVMValueRef function, const char *name, const char *value) {

@@ -8,10 +8,7 @@
 #include <llvm-c/Types.h>
 #include <mlir-c/IR.h>
 
-// Whether a list of features is well formed, and the host has each of them.
-bool codegen_check_features(const char *features, ct_failure *failure);
-
-// Follows the options' features and dump. The caller owns the object, which is null on failure.
+// Follows the options' target and dump. The caller owns the object, which is null on failure.
 LLVMMemoryBufferRef codegen_object(MlirOperation module, const ct_options *options,
                                    ct_failure *failure);
 

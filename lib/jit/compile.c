@@ -6,6 +6,7 @@
 #include "jit/pipeline.h"
 #include "runtime/callback.h"
 #include "runtime/threads.h"
+#include "schedule/processor.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,8 +53,10 @@ static bool complete_options(ct_context *context, ct_options *options) {
         !options->host_functions[i].code == !options->host_functions[i].call)
       return context_fail(context, CT_INVALID_ARGUMENT,
                           "host function %d needs either `code` or `call`", i);
-  if (options->features && !codegen_check_features(options->features, &failure))
+  const processor *p = processor_named(options->target, &failure);
+  if (!p || !processor_runs_here(p, &failure))
     return context_fail(context, CT_INVALID_ARGUMENT, "%s", failure.message);
+  options->target = p->name;
   return true;
 }
 
@@ -62,15 +65,14 @@ static ct_kernel *compile_module(const ct_function *function, ir_op module,
   ct_context *context = function->module->context;
   pipeline_options stages = {.oracle = options->oracle,
                              .threads = options->threads,
-                             .features = options->features,
+                             .target = options->target,
                              .after_stage = options->dump ? dump_stage : NULL,
                              .data = &(dump_target){context, options}};
   if (!pipeline_compile(module, &stages))
     return NULL;
   ct_failure failure;
   LLVMMemoryBufferRef object = codegen_object(module, options, &failure);
-  ct_kernel *kernel =
-      object ? kernel_load(object, &function->signature, options, &failure) : NULL;
+  ct_kernel *kernel = object ? kernel_load(object, &function->signature, options, &failure) : NULL;
   if (!kernel)
     context_fail(context, CT_INVALID_PROGRAM, "@%s: %s", function->signature.name, failure.message);
   return kernel;

@@ -9,8 +9,6 @@
 #include "simplify/simplify.h"
 #include "structured/structured.h"
 
-#include <string.h>
-
 MlirDialectRegistry pipeline_dialects(void) {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   bridge_insert_upstream(registry);
@@ -46,7 +44,7 @@ static const char *option(arena *a, const char *name, const char *value) {
 static bool compile(arena *a, void *data) {
   const compilation *c = data;
   return run_stages(c, text_format(a, "threads=%d%s", c->options->threads,
-                                   option(a, "features", c->options->features)));
+                                   option(a, "target", c->options->target)));
 }
 
 bool pipeline_compile(ir_op module, const pipeline_options *options) {
@@ -56,28 +54,23 @@ bool pipeline_compile(ir_op module, const pipeline_options *options) {
 
 static bool run_compile(pass_job *job) {
   arena *a = job->arena;
-  const char *target = pass_option(job, "target");
-  if (target && strcmp(target, "cpu") != 0)
-    return pass_error(job, "unknown target '%s'; the only one is cpu", target);
   pipeline_options options = {.oracle = pass_option(job, "O0")};
   return run_stages(&(compilation){job->module, &options},
                     text_format(a, "%s%s", option(a, "threads", pass_option(job, "threads")),
-                                option(a, "features", pass_option(job, "features"))));
+                                option(a, "target", pass_option(job, "target"))));
 }
 
 static const ct_pass compile_pass = {
     .name = "ct-compile",
     .summary = "Run every stage, from ct to the LLVM dialect",
-    .options = "target O0 threads features",
+    .options = "target O0 threads",
     .run = run_compile,
 };
 
 const ct_pass *const pipeline_passes[] = {
-    &ct_pass_infer_shapes, &ct_pass_expand,
-    &ct_pass_simplify,     &ct_pass_autodiff,
-    &ct_pass_grad,         &ct_pass_jvp,
-    &ct_pass_linearize,    &ct_pass_transpose,
-    &ct_pass_to_linalg,    &ct_pass_fuse,
-    &ct_pass_plan_memory,  &ct_pass_to_cpu,
-    &ct_pass_check_nans, &compile_pass, NULL,
+    &ct_pass_infer_shapes, &ct_pass_expand,      &ct_pass_simplify,
+    &ct_pass_autodiff,     &ct_pass_grad,        &ct_pass_jvp,
+    &ct_pass_linearize,    &ct_pass_transpose,   &ct_pass_to_linalg,
+    &ct_pass_fuse,         &ct_pass_plan_memory, &ct_pass_to_cpu,
+    &ct_pass_check_nans,   &compile_pass,        NULL,
 };

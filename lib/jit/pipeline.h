@@ -11,9 +11,9 @@ extern const ct_pass *const pipeline_passes[];
 MlirDialectRegistry pipeline_dialects(void);
 
 typedef struct {
-  bool oracle;          // plain loops in place of the scheduler
-  int threads;          // at least 1
-  const char *features; // LLVM's list for the CPU, as "+avx2,+fma"; null for the host's
+  bool oracle;        // plain loops in place of the scheduler
+  int threads;        // at least 1
+  const char *target; // a processor's name
   // If set, sees the module after each stage; false stops the compilation.
   bool (*after_stage)(void *data, const char *stage, ir_op module);
   void *data;

@@ -12,8 +12,8 @@ typedef struct {
   math_target math;
 } target;
 
-// `features` is LLVM's list, as "+avx2,+fma". Without them, both options describe the host.
-#define TARGET_OPTIONS "threads features"
+// `target` names a processor (processor.h). Without them, both options describe the host.
+#define TARGET_OPTIONS "threads target"
 
 // False after reporting an error.
 bool target_from_options(const pass_job *job, target *t);

@@ -1,5 +1,5 @@
 // The instructions that each kind of access becomes.
-// RUN: tensor-opt %s --ct-compile="threads=1 features=+avx2,+fma" | FileCheck %s
+// RUN: tensor-opt %s --ct-compile="threads=1 target=avx2" | FileCheck %s
 
 // CHECK-LABEL: @tail.run
 // CHECK: llvm.load {{.*}} -> vector<32xf32>

@@ -1,5 +1,7 @@
 #include "kernel.h"
 
+#include "schedule/processor.h"
+
 #include <string.h>
 
 static const struct {
@@ -9,8 +11,8 @@ static const struct {
     [ORACLE] = {"the oracle", {.threads = 1, .oracle = true}},
     [HOST_SERIAL] = {"the host on 1 thread", {.threads = 1}},
     [HOST_THREADED] = {"the host on 4 threads", {.threads = 4}},
-    [AVX2_THREADED] = {"AVX2 on 3 threads", {.threads = 3, .features = "+avx2,+fma"}},
-    [BASELINE_SERIAL] = {"SSE2 on 1 thread", {.threads = 1, .features = "+sse2"}},
+    [AVX2_THREADED] = {"AVX2 on 3 threads", {.threads = 3, .target = "avx2"}},
+    [BASELINE_SERIAL] = {"SSE2 on 1 thread", {.threads = 1, .target = "x86-64"}},
 };
 
 target tuned_in_turn(unsigned turn) {
@@ -21,19 +23,10 @@ const char *target_name(target where) {
   return targets[where].name;
 }
 
-static bool runs_here(target where) {
-#ifdef __x86_64__
-  return where != AVX2_THREADED ||
-         (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"));
-#else
-  return !targets[where].options.features;
-#endif
-}
-
 ct_kernel *compile_for(ct_function *function, target where) {
   ct_options options = targets[where].options;
-  if (!runs_here(where))
-    options.features = NULL;
+  if (options.target && !processor_runs_here(processor_named(options.target, NULL), NULL))
+    options.target = "cpu";
   return ct_compile(function, &options);
 }
 

@@ -56,7 +56,7 @@ static bool squares_rightly(const ct_kernel *kernel, int64_t count, int seed) {
 
 TEST(runs_at_any_size_under_every_option) {
   const ct_options options[] = {
-      {0}, {.oracle = true}, {.threads = 1}, {.threads = 5}, {.features = ""}};
+      {0}, {.oracle = true}, {.threads = 1}, {.threads = 5}, {.target = "cpu"}};
   const int64_t sizes[] = {0, 1, 17, 1000, LARGE + 3};
   for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
     ct_kernel *kernel = compile(square_and_gradient(CT_DYNAMIC), options[i]);
@@ -86,8 +86,12 @@ TEST(reports_a_failed_step_and_carries_on) {
                "no-such-file.mlir");
   ct_function *good = square_and_gradient(3);
   assert_error(ct_compile(good, &(ct_options){.threads = -1}), CT_INVALID_ARGUMENT, "thread count");
-  assert_error(ct_compile(good, &(ct_options){.features = "+warp-drive"}), CT_INVALID_ARGUMENT,
-               "no feature '+warp-drive'");
+  assert_error(ct_compile(good, &(ct_options){.target = "warp-drive"}), CT_INVALID_ARGUMENT,
+               "unknown target 'warp-drive'; there are cpu, x86-64, avx2, avx512, aarch64");
+#ifdef __x86_64__
+  assert_error(ct_compile(good, &(ct_options){.target = "aarch64"}), CT_INVALID_ARGUMENT,
+               "cannot run code for aarch64: it has no neon");
+#endif
   ct_kernel *kernel = compile(good, (ct_options){0});
   assert_true(squares_rightly(kernel, 3, 0));
   ct_kernel_destroy(kernel);

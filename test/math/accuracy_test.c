@@ -3,8 +3,8 @@
 // COTAN_MATH_SAMPLES sets the points for each sweep, and COTAN_MATH_ONLY picks functions by a
 // pattern such as 'a*h'.
 #include "../testing.h"
-#include "jit/codegen.h"
 #include "reference.h"
+#include "schedule/processor.h"
 #include "support/arena.h"
 
 #include <cotan.h>
@@ -110,11 +110,11 @@ static const struct {
   ct_options options;
   double bound; // in ULP
 } targets[] = {
-    {"plain", {.features = ""}, 4},
-    {"fused", {.features = "+avx2,+fma"}, 4},
-    {"AVX-512", {.features = "+avx512f,+avx512dq,+avx512vl"}, 4},
+    {"plain", {.target = "x86-64"}, 4},
+    {"fused", {.target = "avx2"}, 4},
+    {"AVX-512", {.target = "avx512"}, 4},
     // This is libm's accuracy: glibc's tan is off by 14 ULP at the f64 nearest to a pole.
-    {"oracle", {.oracle = true, .features = ""}, 16},
+    {"oracle", {.oracle = true, .target = "x86-64"}, 16},
 };
 
 enum { TARGETS = COUNT_OF(targets), WIDEST = 2 };
@@ -149,7 +149,7 @@ static ct_dtype dtype_of(const trial *t) {
 }
 
 static ct_kernel *compile(const trial *t, int target, int64_t extent) {
-  if (!codegen_check_features(targets[target].options.features, NULL))
+  if (!processor_runs_here(processor_named(targets[target].options.target, NULL), NULL))
     return NULL;
   ct_context *context = ct_context_create();
   ct_builder *b = ct_define(ct_module_create(context), "f");

@@ -1,4 +1,4 @@
-// RUN: tensor-opt %s --ct-to-linalg --ct-fuse="threads=2 features=+avx512f" | tensor-opt \
+// RUN: tensor-opt %s --ct-to-linalg --ct-fuse="threads=2 target=avx512" | tensor-opt \
 // RUN:   | FileCheck %s
 
 !m = tensor<512x1024xf32>

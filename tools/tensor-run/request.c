@@ -24,7 +24,7 @@ const char REQUEST_HELP[] =
     "  --pass P[=OPTS]  runs a pass on the function, before --grad\n"
     "  --bench          prints the compile time and the run time in place of the results\n"
     "  -O0              compiles to plain loops, with no scheduling\n"
-    "  --features LIST  keeps the code to these processor features, such as +avx2,+fma\n"
+    "  --target T       keeps the code to the instructions of x86-64, avx2, avx512 or aarch64\n"
     "  --dump DIR       writes the program after each stage of the compiler\n"
     "  --help           prints this\n"
     "\n"
@@ -100,7 +100,7 @@ static bool take_option(arena *a, int option, const char *word, request *parsed)
     parsed->options.oracle = true;
     return strcmp(optarg, "0") == 0 || complain("there is no -O%s, only -O0", optarg);
   case 'f':
-    parsed->options.features = optarg;
+    parsed->options.target = optarg;
     return true;
   case 'd':
     parsed->dump = optarg;
@@ -114,14 +114,21 @@ static bool take_option(arena *a, int option, const char *word, request *parsed)
 
 bool request_parse(arena *a, int argc, char **argv, request *parsed) {
   static const struct option options[] = {
-      {"entry", required_argument, NULL, 'e'},    {"input", required_argument, NULL, 'i'},
-      {"output", required_argument, NULL, 'o'},   {"grad", required_argument, NULL, 'g'},
-      {"check-grads", no_argument, NULL, 'c'},    {"bench", no_argument, NULL, 'b'},
-      {"features", required_argument, NULL, 'f'}, {"dump", required_argument, NULL, 'd'},
-      {"expr", required_argument, NULL, 'x'}, {"load-plugin", required_argument, NULL, 'l'},
-      {"pass", required_argument, NULL, 'p'}, {"debug-nans", no_argument, NULL, 'n'},
+      {"entry", required_argument, NULL, 'e'},
+      {"input", required_argument, NULL, 'i'},
+      {"output", required_argument, NULL, 'o'},
+      {"grad", required_argument, NULL, 'g'},
+      {"check-grads", no_argument, NULL, 'c'},
+      {"bench", no_argument, NULL, 'b'},
+      {"target", required_argument, NULL, 'f'},
+      {"dump", required_argument, NULL, 'd'},
+      {"expr", required_argument, NULL, 'x'},
+      {"load-plugin", required_argument, NULL, 'l'},
+      {"pass", required_argument, NULL, 'p'},
+      {"debug-nans", no_argument, NULL, 'n'},
       {"fortran-order", no_argument, NULL, 'F'},
-      {"help", no_argument, NULL, 'h'},           {0},
+      {"help", no_argument, NULL, 'h'},
+      {0},
   };
   *parsed = (request){.entry = "main"};
   for (;;) {
@@ -140,5 +147,6 @@ bool request_parse(arena *a, int argc, char **argv, request *parsed) {
   }
   if (parsed->file && parsed->expression)
     return complain("give a file or --expr, not both");
-  return parsed->file || parsed->expression || parsed->help || complain("no file was given; --help shows the usage");
+  return parsed->file || parsed->expression || parsed->help ||
+         complain("no file was given; --help shows the usage");
 }

@@ -88,13 +88,14 @@ typedef struct {
   int threads;
   // Compiles to plain loops with no scheduling, as `-O0` does.
   bool oracle;
-  // Keeps the code to the architecture's baseline and these of the host's features, as LLVM spells
-  // them: "+avx2,+fma", or "+sse2". The default is all that the host has.
-  const char *features;
+  // The instructions that the code may use: "cpu" for all that the host has, or "x86-64", "avx2",
+  // "avx512" or "aarch64". The default is COTAN_TARGET, or else "cpu".
+  const char *target;
   // Receives the program after each stage, with a file name for it such as "ct-expand.mlir".
   void (*dump)(void *dump_data, const char *name, const char *text);
   void *dump_data;
-  // What ct.host_call and ct.print call: the first that serves the name. The kernel copies the list.
+  // What ct.host_call and ct.print call: the first that serves the name. The kernel copies the
+  // list.
   const ct_host_function *host_functions;
   int host_function_count;
   // When ct_call finds a NaN in a result, it runs the function again with a check after every op,
