@@ -1,9 +1,9 @@
-// A host's functions that are derivatives of others: ct_grad and its kin.
+// A host's functions that are derivatives of others: ct_grad and its kin. Each holds one
+// derivative op, which is expanded when it is compiled.
 #include "autodiff/autodiff.h"
 #include "cotan/control.h"
 #include "dialect/context.h"
 #include "dialect/read.h"
-#include "simplify/simplify.h"
 
 #include <string.h>
 
@@ -62,7 +62,6 @@ static bool build(arena *a, void *data) {
   request *r = data;
   ct_builder *b = r->b;
   b->name = unused_name(a, r);
-  b->mode = autodiff_mode;
   b->location = mlirOperationGetLocation(r->function->op);
   if (r->op == &ct_op_vmap)
     declare_with_lanes(r);
@@ -70,8 +69,6 @@ static bool build(arena *a, void *data) {
     read_arguments(b, r->function->op);
   declare_seeds(r);
   r->results = derive(b, r->op, r->function->signature.name, r->wrt);
-  if (!b->failed)
-    prune_loops(b->root, r->results);
   return true;
 }
 

@@ -87,14 +87,30 @@ static void fill(cpu_function *f, const node *n, ir_value buffer, ir_value value
   close_blocks(f, n->rank);
 }
 
+// Knuth's two-sum: adds to the f64 at `total`, and what that rounded away to the one at `lost`.
+static void add_exactly(ir_builder *b, ir_value x, ir_value total, ir_value lost) {
+  ir_type type = ir_type_of(x);
+  ir_value before = ir_load(b, type, total, IR_NONE), sum = ir_add(b, before, x);
+  ir_value taken = ir_sub(b, sum, before);
+  ir_value error = ir_add(b, ir_sub(b, before, ir_sub(b, sum, taken)), ir_sub(b, x, taken));
+  ir_store(b, sum, total, IR_NONE);
+  ir_store(b, ir_add(b, ir_load(b, type, lost, IR_NONE), error), lost, IR_NONE);
+}
+
+// A float sum has a second buffer, of f64: an f32 sum's totals, or what an f64 sum's have lost.
 static void emit_generic(cpu_function *f, const node *n) {
   ir_builder *b = f->b;
-  ir_value totals = cpu_address(f, n);
-  bool widens = n->combine && strcmp(n->combine, "arith.addf") == 0 && ir_bits(n->element) < 64;
-  ir_type type = widens ? ir_float_type(b, 64) : n->element;
+  ir_value totals = cpu_address(f, n), extra = IR_NONE;
+  bool sums = n->combine && strcmp(n->combine, "arith.addf") == 0;
+  bool widens = sums && ir_bits(n->element) < 64;
+  ir_type type = sums ? ir_float_type(b, 64) : n->element;
+  if (sums)
+    extra = cpu_reserve(f, cpu_size_product(f, cpu_size_of(f, n),
+                                            ir_i64(b, ir_bytes(type) / ir_bytes(n->element))));
   if (widens)
-    totals = cpu_reserve(f, cpu_size_product(f, cpu_size_of(f, n),
-                                             ir_i64(b, ir_bytes(type) / ir_bytes(n->element))));
+    totals = extra;
+  else if (sums)
+    fill(f, n, extra, ir_zero(b, type));
   if (n->combine)
     fill(f, n, totals, ir_resize(b, cpu_scalar(f, node_fill(n)), type));
 
@@ -102,17 +118,24 @@ static void emit_generic(cpu_function *f, const node *n) {
   for (int axis = 0; axis < n->rank; axis++)
     to[axis] = at[n->loop_of_axis[axis]];
   ir_value value = ir_resize(b, term(f, n, at), type), address = address_at(f, n, totals, type, to);
-  if (n->combine)
-    value = ir_binary(b, n->combine, ir_load(b, type, address, IR_NONE), value);
-  ir_store(b, value, address, IR_NONE);
+  if (sums && !widens)
+    add_exactly(b, value, address, address_at(f, n, extra, type, to));
+  else if (n->combine)
+    ir_store(b, ir_binary(b, n->combine, ir_load(b, type, address, IR_NONE), value), address,
+             IR_NONE);
+  else
+    ir_store(b, value, address, IR_NONE);
   close_blocks(f, n->loop_count);
+  if (!sums)
+    return;
 
-  if (widens) {
-    at = open_loops(f, n->rank, n->shape);
-    value = ir_load(b, type, address_at(f, n, totals, type, at), IR_NONE);
-    ir_store(b, ir_resize(b, value, n->element), element_address(f, n, at), IR_NONE);
-    close_blocks(f, n->rank);
-  }
+  at = open_loops(f, n->rank, n->shape);
+  value = ir_load(b, type, address_at(f, n, extra, type, at), IR_NONE);
+  if (!widens) // what a sum that is not finite has lost is NaN
+    value = ir_select(b, ir_compare(b, IR_EQ, value, value), ir_add(b, load(f, n, at), value),
+                      load(f, n, at));
+  ir_store(b, ir_resize(b, value, n->element), element_address(f, n, at), IR_NONE);
+  close_blocks(f, n->rank);
 }
 
 static ir_value allocate(cpu_function *f, const node *n) {
