@@ -76,7 +76,7 @@ static ct_value dropout(const ct_node *op) {
   ct_builder *b = op->builder;
   ct_value key = ct_operand(op, 0), x = ct_operand(op, 1), rate = ct_operand(op, 2);
   ct_value zero = ct_float(b, 0), one = ct_float(b, 1), keep = ct_sub(one, rate);
-  ct_value kept = ct_random_bernoulli(key, x->shape, keep);
+  ct_value kept = ct_random_bernoulli(key, x->shape, ct_cast(keep, CT_F32));
   ct_value valid = ct_logical_and(ct_less_equal(zero, rate), ct_less_equal(rate, one));
   ct_value gain = ct_check(ct_cast(ct_reciprocal(keep), x->dtype), valid,
                            "ct.dropout: the rate must be between 0 and 1");

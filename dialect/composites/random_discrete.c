@@ -27,7 +27,12 @@ static ct_value unit_uniform(ct_value key, ct_values shape, ct_dtype dtype) {
 // Probabilities or logits, as floats. They have no derivative through a discrete sample.
 static ct_value real_operand(const ct_node *op) {
   ct_value x = ct_operand(op, 1);
-  return ct_stop_gradient(x->weak || !ct_is_float(x->dtype) ? ct_cast(x, CT_F32) : x);
+  return ct_stop_gradient(ct_is_float(x->dtype) ? x : ct_cast(x, CT_F32));
+}
+
+// The precision decides the sample, and the IR does not record that a value is weak.
+static ct_value settled(ct_value x) {
+  return x && x->weak ? ct_cast(x, CT_F32) : x;
 }
 
 // Integers
@@ -105,7 +110,7 @@ const ct_op ct_op_random_bernoulli = {
 };
 
 ct_value ct_random_bernoulli(ct_value key, ct_values shape, ct_value p) {
-  return CT_APPLY(random_bernoulli, CT_VALUES(key, p), {.extents = shape});
+  return CT_APPLY(random_bernoulli, CT_VALUES(key, settled(p)), {.extents = shape});
 }
 
 // Orders
@@ -223,8 +228,8 @@ const ct_op ct_op_random_categorical = {
 
 ct_value ct_random_categorical(ct_value key, ct_values shape, ct_value logits, int64_t axis,
                                bool distinct) {
-  return CT_APPLY(random_categorical, CT_VALUES(key, logits), {.extents = shape}, {.integer = axis},
-                  {.integer = distinct});
+  return CT_APPLY(random_categorical, CT_VALUES(key, settled(logits)), {.extents = shape},
+                  {.integer = axis}, {.integer = distinct});
 }
 
 static ct_value choice(const ct_node *op) {
@@ -288,6 +293,6 @@ const ct_op ct_op_random_weighted_choice = {
 };
 
 ct_value ct_random_weighted_choice(ct_value key, ct_values shape, ct_value weights, bool distinct) {
-  return CT_APPLY(random_weighted_choice, CT_VALUES(key, weights), {.extents = shape},
+  return CT_APPLY(random_weighted_choice, CT_VALUES(key, settled(weights)), {.extents = shape},
                   {.integer = distinct});
 }

@@ -42,8 +42,8 @@ func.func @f(%x: tensor<3xi1>, %y: tensor<3xi1>) {
 // -----
 
 func.func @f(%x: tensor<3xf32>, %y: tensor<3xf32>) {
-  // expected-error @+1 {{ct.floor_div: is not defined on f32}}
-  %r = ct.floor_div %x, %y : (tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32>
+  // expected-error @+1 {{ct.shift_left: is not defined on f32}}
+  %r = ct.shift_left %x, %y : (tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32>
   return
 }
 

@@ -1,22 +1,12 @@
 #include "cases.h"
 
-typedef struct {
-  const op_case *cases;
-  int count;
-} table;
+static op_case *first, **end = &first;
 
-enum { MAX_TABLES = 256 };
-
-static table tables[MAX_TABLES];
-static int table_count;
-
-void cases_add(const op_case *cases, int count) {
-  tables[table_count++] = (table){cases, count};
+void cases_add(op_case *c) {
+  *end = c;
+  end = &c->next;
 }
 
-const op_case *case_at(int index) {
-  for (int i = 0; i < table_count; index -= tables[i++].count)
-    if (index < tables[i].count)
-      return &tables[i].cases[index];
-  return NULL;
+const op_case *first_case(void) {
+  return first;
 }

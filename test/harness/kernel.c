@@ -23,8 +23,17 @@ const char *target_name(target where) {
   return targets[where].name;
 }
 
+// Serves ct.print, and a ct.host_call whose result is its operand.
+static bool copy_operand(void *data, const ct_host_request *request, ct_failure *failure) {
+  (void)data;
+  return !request->output_count ||
+         ct_tensor_copy(request->outputs, request->inputs, failure) == CT_OK;
+}
+
 ct_kernel *compile_for(ct_function *function, target where) {
   ct_options options = targets[where].options;
+  options.host_functions = &(ct_host_function){.call = copy_operand};
+  options.host_function_count = 1;
   if (options.target && !processor_runs_here(processor_named(options.target, NULL), NULL))
     options.target = "cpu";
   return ct_compile(function, &options);

@@ -1,5 +1,7 @@
 // Every op in the table, through its cases (cases.h), at awkward static and dynamic sizes.
+// With --values it writes their results instead, for test/python/test_op_values.py to check.
 #include "cases.h"
+#include "io/npy.h"
 #include "test.h"
 
 #include <string.h>
@@ -68,11 +70,9 @@ static void passes(void **state) {
 }
 
 static bool has_case(const char *op) {
-  for (int i = 0; case_at(i); i++) {
-    const char *name = case_at(i)->program.name;
-    if (strcspn(name, ":") == strlen(op) && !strncmp(name, op, strlen(op)))
+  for (const op_case *c = first_case(); c; c = c->next)
+    if (strcspn(c->program.name, ":") == strlen(op) && !strncmp(c->program.name, op, strlen(op)))
       return true;
-  }
   return false;
 }
 
@@ -88,17 +88,58 @@ static void every_op_has_a_case(void **state) {
   assert_int_equal(missing, 0);
 }
 
-int main(void) {
-  int count = 0;
-  while (case_at(count))
+static bool write_run(const op_case *c, const ct_kernel *kernel, const arrays *inputs) {
+  arrays outputs, all = *inputs;
+  if (!kernel || call_guarded(kernel, inputs, false, &outputs, NULL) != CT_OK)
+    return false;
+  arrays_add(&all, outputs.at[outputs.count - 1]);
+  bool ok = printf("%s\t%s\t%d\n", c->program.name, c->reference, inputs->count) > 0;
+  for (int i = 0; ok && i < all.count; i++) {
+    DLTensor tensor = array_tensor(all.at[i]);
+    ok = npy_write(stdout, &tensor);
+  }
+  return ok;
+}
+
+// For each small run of the oracle, in a float dtype and in another: a line with the name, the
+// reference and the number of inputs; then each input and the last result, as NumPy saves them.
+static bool write_values(const op_case *c) {
+  static const ct_dtype preferred[] = {CT_F64, CT_F32, CT_I32, CT_I64, CT_U8, CT_BOOL};
+  bool ok = true, written = false, seen[2] = {0};
+  for (int i = 0; i < LENGTH(preferred); i++) {
+    ct_dtype dtype = preferred[i];
+    if (!(c->dtypes >> dtype & 1) || seen[ct_is_float(dtype)])
+      continue;
+    seen[ct_is_float(dtype)] = true;
+    trial t = program_trial(&c->program, dtype, runs, SMALL_RUNS);
+    ct_kernel *kernel = compile_for(t.function, ORACLE);
+    for (int run = 0; ok && run < t.run_count; run++)
+      written = ok = write_run(c, kernel, &t.runs[run]);
+    ct_kernel_destroy(kernel);
+    trial_end(&t);
+  }
+  if (!written)
+    (void)fprintf(stderr, "%s gave no values\n", c->program.name);
+  return written;
+}
+
+int main(int argc, char **argv) {
+  if (argc == 2 && !strcmp(argv[1], "--values")) {
+    for (const op_case *c = first_case(); c; c = c->next)
+      if (!write_values(c))
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
+  }
+  int count = 1;
+  for (const op_case *c = first_case(); c; c = c->next)
     count++;
-  struct CMUnitTest *tests = calloc((size_t)count + 1, sizeof *tests);
+  struct CMUnitTest *tests = calloc((size_t)count, sizeof *tests), *next = tests;
   if (!tests)
     return EXIT_FAILURE;
-  tests[0] = (struct CMUnitTest)cmocka_unit_test(every_op_has_a_case);
-  for (int i = 0; i < count; i++)
-    tests[i + 1] = test_of(case_at(i)->program.name, passes, case_at(i));
-  int failures = run_tests_in("ops", tests, count + 1);
+  *next++ = (struct CMUnitTest)cmocka_unit_test(every_op_has_a_case);
+  for (const op_case *c = first_case(); c; c = c->next)
+    *next++ = test_of(c->program.name, passes, c);
+  int failures = run_tests_in("ops", tests, count);
   free(tests);
   return failures != 0;
 }

@@ -1,4 +1,4 @@
-// Control flow, batching, and calls with rules of their own.
+// Control flow, derivatives, batching, and calls with rules of their own.
 #include "cotan/control.h"
 #include "../cases.h"
 #include "dialect/graph.h"
@@ -26,12 +26,6 @@ static ct_block block(void (*build)(const ct_value *, ct_value *, void *), const
   return (ct_block){build, (void *)in};
 }
 
-BODY(if_body, ct_at(ct_cond(z, 1, block(product, in), block(square, in)), 0))
-BODY(switch_body,
-     ct_at(ct_switch(z, 1, 3, (ct_block[]){block(product, in), block(keep, in), block(square, in)}),
-           0))
-BODY(checkpoint_body, ct_at(ct_checkpoint(b, 1, block(product, in)), 0))
-
 static void is_small(const ct_value *in, ct_value *out, void *data) {
   (void)data;
   out[0] = ct_less(in[0], ct_int(ct_builder_of(in[0]), 4));
@@ -41,12 +35,6 @@ static void count_and_mix(const ct_value *in, ct_value *out, void *data) {
   out[0] = ct_add(in[0], ct_int(ct_builder_of(in[0]), 1));
   out[1] = ct_mul(in[1], ((const ct_value *)data)[1]);
 }
-
-BODY(while_body,
-     ct_at(ct_while(b, CT_VALUES(z, x), block(is_small, in), block(count_and_mix, in), 2), 1))
-
-BODY(get_body, by_name("stack_get", CT_VALUES(x, y), (ct_attributes){0}, NULL))
-BODY(set_body, by_name("stack_set", CT_VALUES(x, y, z), (ct_attributes){0}, NULL))
 
 // Defines a function of `count` arguments of one type, beside the one that `x` is in.
 static ct_function *beside(ct_value x, const char *role, ct_type type, int count,
@@ -65,7 +53,7 @@ static ct_function *scaled_row(ct_builder *b, const ct_value *in) {
                    CT_VALUES(ct_mul(ct_roll(in[0], 1, 0), ct_sum(ct_mul(in[0], in[1]), CT_ALL))));
 }
 
-static ct_value vmap_body(const ct_value *in) {
+static ct_value scaled_rows(const ct_value *in) {
   ct_function *row = beside(in[0], "row", ct_type_of(in[1]), 2, scaled_row);
   ct_function *rows = ct_vmap(row, CT_ARGS(0), ct_type_of(in[0]).extents[0]);
   return ct_at(ct_invoke(ct_builder_of(in[0]), rows, CT_VALUES(in[0], in[1])), 0);
@@ -96,22 +84,49 @@ static ct_value square_by_rule(ct_value x, bool reverse) {
   return ct_at(ct_invoke(ct_builder_of(x), f, CT_VALUES(x)), 0);
 }
 
-BODY(call_body, square_by_rule(x, false))
-BODY(pullback_body, ct_sum(ct_tanh(square_by_rule(x, true)), CT_ALL))
+static void step(const ct_value *in, ct_value *out, void *unused) {
+  (void)unused;
+  out[0] = ct_add(ct_mul(in[0], in[1]), in[1]);
+  out[1] = ct_mul(in[0], in[0]);
+}
 
-#define X {ANY, "ab"}
+static ct_value scanned(const ct_value *in, bool reverse, int result) {
+  ct_scan_options loop = {CT_VALUES(in[0]), CT_VALUES(in[1]), .y_count = 1, .reverse = reverse,
+                          .step = step};
+  return ct_at(ct_scan(ct_builder_of(in[0]), loop), result);
+}
+
 #define CHOICE {INDEX32, "", '3'}
+#define CUBES ct_sum(ct_mul(ct_square(x), x), CT_ALL)
+#define MIXED_ROWS ct_mul(ct_tanh(x), ct_sum(x, CT_INTS(0)))
 
-static const op_case cases[] = {
-    {FLOATS, {"if", if_body, {X, X, {MASK, ""}}}},
-    {FLOATS, {"switch", switch_body, {X, X, CHOICE}}},
-    {FLOATS, {"checkpoint", checkpoint_body, {X, X}}},
-    {FLOATS, {"while", while_body, {X, X, CHOICE}}},
-    {FLOATS, {"vmap", vmap_body, {X, {ANY, "b"}}}},
-    {FLOATS, {"call", call_body, {X}}},
-    {FLOATS, {"pullback", pullback_body, {X}, .derivative = ct_grad}},
-    {ALL, {"stack_get", get_body, {X, CHOICE}}},
-    {ALL, {"stack_set", set_body, {X, {ANY, "b"}, CHOICE}}},
-};
+CASE("scan: carry", ALL, scanned(in, false, 0),
+     "jax.lax.scan(lambda c, v: (c * v + v, c), x, y)[0]", {ROW, X});
+CASE("scan: stack", ALL, scanned(in, true, 1),
+     "jax.lax.scan(lambda c, v: (c * v + v, c * c), x, y, reverse=True)[1]", {ROW, X});
+CASE("stack_get", ALL, PLAIN("stack_get", x, y), "x[y.clip(0, len(x) - 1)] if len(x) else x.sum(0)",
+     {X, CHOICE});
+CASE("stack_set", ALL, PLAIN("stack_set", x, y, z),
+     "at(None, x, z.clip(0, len(x) - 1), y) if len(x) else x", {X, ROW, CHOICE});
+CASE("if", FLOATS, ct_at(ct_cond(z, 1, block(product, in), block(square, in)), 0),
+     "np.tanh(x) * y if z else x * x", {X, X, {MASK, ""}});
+CASE("switch", FLOATS,
+     ct_at(ct_switch(z, 1, 3, (ct_block[]){block(product, in), block(keep, in), block(square, in)}),
+           0),
+     "[np.tanh(x) * y, x, x * x][z.clip(0)]", {X, X, CHOICE});
+CASE("while", FLOATS,
+     ct_at(ct_while(b, CT_VALUES(z, x), block(is_small, in), block(count_and_mix, in), 2), 1),
+     "x * y ** (4 - z)", {X, X, CHOICE});
+CASE("checkpoint", FLOATS, ct_at(ct_checkpoint(b, 1, block(product, in)), 0), "np.tanh(x) * y",
+     {X, X});
 
-CASES(cases)
+CASE("vmap", FLOATS, scaled_rows(in), "np.roll(x, 1, 1) * (x @ y)[:, None]", {X, ROW});
+CASE("call", FLOATS, square_by_rule(x, false), "x * x", {X});
+CASE("pullback", FLOATS, ct_sum(ct_tanh(square_by_rule(x, true)), CT_ALL),
+     "2 * x / np.cosh(x * x) ** 2", {X}, .derivative = ct_grad);
+CASE("grad", FLOATS, CUBES, "3 * x * x", {X}, .derivative = ct_grad);
+CASE("value_and_grad", FLOATS, CUBES, "3 * x * x", {X}, .derivative = ct_value_and_grad);
+CASE("jvp", FLOATS, MIXED_ROWS, "y / np.cosh(x) ** 2 * x.sum(0) + np.tanh(x) * y.sum(0)", {X, X},
+     .derivative = ct_jvp, .seeded = true);
+CASE("vjp", FLOATS, MIXED_ROWS, "y / np.cosh(x) ** 2 * x.sum(0) + (np.tanh(x) * y).sum(0)", {X, X},
+     .derivative = ct_vjp, .seeded = true);

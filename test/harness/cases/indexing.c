@@ -1,51 +1,68 @@
+// Reading and updating at indices. Half of those drawn are negative, which a primitive clamps or
+// drops, and a composite wraps.
 #include "../cases.h"
 
-static ct_value scattered(const char *name, const ct_value *in) {
-  return by_name(name, CT_VALUES(in[0], in[1], in[2]),
-                 CT_ATTRIBUTES(ATTRIBUTE("axes", 1), ATTRIBUTE("drops", 1)), NULL);
-}
+#define AXES(...) ATTRIBUTE("axes", __VA_ARGS__)
+#define NO_INDICES ((ct_values){0})
+#define DROPPING(op) BY_NAME(op, CT_VALUES(x, y, z), NULL, AXES(1), ATTRIBUTE("drops", 1))
+#define IN_ROWS(kind) {X, {ANY, "ac"}, {kind, "ac", 'c'}}, "c"
 
-static ct_value twice(ct_value indices) {
-  return ct_add(indices, indices);
-}
+CASE("gather: rows", ALL, BY_NAME("gather", CT_VALUES(x, y), NULL, AXES(0)),
+     "np.take_along_axis(x, y.clip(0), 0)", {X, {INDEX32, "cb", 'a'}}, "a");
+CASE("gather: points", ALL, BY_NAME("gather", CT_VALUES(x, y, z), NULL, AXES(0, 1)),
+     "x[y.clip(0, len(x) - 1), z.clip(0, x.shape[1] - 1)]",
+     {X, {INDEX64, "c", 'b'}, {INDEX32, "c", 'a'}}, "ab");
+CASE("scatter: in rows", ALL, BY_NAME("scatter", CT_VALUES(x, y, z), NULL, AXES(1)),
+     "along(np.add, x, z.clip(0), y, 1)", {X, {ANY, "ac"}, {INDEX64, "ac", 'b'}}, "b");
+CASE("scatter: in columns", ALL, BY_NAME("scatter", CT_VALUES(x, y, z), NULL, AXES(0)),
+     "along(np.add, x, z.clip(0), y, 0)", {X, {ANY, "cb"}, {INDEX32, "cb", 'a'}}, "a");
+CASE("scatter_set", ALL, DROPPING("scatter_set"), "along(None, x, z, y, 1)", IN_ROWS(INDEX64));
+CASE("scatter_mul", ALL, DROPPING("scatter_mul"), "along(np.multiply, x, z, y, 1)",
+     IN_ROWS(INDEX32));
+CASE("scatter_min", ALL, DROPPING("scatter_min"), "along(np.minimum, x, z, y, 1)",
+     IN_ROWS(INDEX64));
+CASE("scatter_max", ALL, DROPPING("scatter_max"), "along(np.maximum, x, z, y, 1)",
+     IN_ROWS(INDEX32));
+CASE("scatter_slice", ALL,
+     BY_NAME("scatter_slice", CT_VALUES(x, y), NULL, ATTRIBUTE("starts", 0, 1),
+             ATTRIBUTE("steps", 1, 2)),
+     "at(np.add, x, np.s_[:, 1::2], y)", {{ANY, "b9"}, {ANY, "b4"}});
+CASE("update_slice", ALL,
+     BY_NAME("update_slice", CT_VALUES(x, y), NULL, ATTRIBUTE("starts", 0, 8),
+             ATTRIBUTE("steps", 1, -2)),
+     "at(None, x, np.s_[:, 8:0:-2], y)", {{ANY, "b9"}, {ANY, "b4"}});
 
-// clang-format off
-BODY(update_slice_body, by_name("update_slice", CT_VALUES(x, y),
-                                CT_ATTRIBUTES(ATTRIBUTE("starts", 0, 8), ATTRIBUTE("steps", 1, -2)), NULL))
-BODY(scatter_set_body, scattered("scatter_set", in))
-BODY(scatter_mul_body, scattered("scatter_mul", in))
-BODY(scatter_min_body, scattered("scatter_min", in))
-BODY(scatter_max_body, scattered("scatter_max", in))
-BODY(take_body, ct_take(x, twice(y), 1, "clip"))
-BODY(index_window, ct_index(x, "?, None, 1:", CT_VALUES(y), NULL))
-BODY(index_apart, ct_index(x, "?, ::-2, ?", CT_VALUES(y, z), NULL))
-BODY(index_or_body, ct_index_or(x, "?", CT_VALUES(y), z))
-BODY(update_rows, ct_update(x, "?, 1:", CT_VALUES(twice(z)), "set", ct_slice(y, 1, 1, INT64_MAX, 1), "drop"))
-BODY(update_region, ct_update(x, "1:, ::2", (ct_values){0}, "mul", y, NULL))
-BODY(dynamic_slice_body, ct_dynamic_slice(x, CT_VALUES(y, z), CT_VALUES(ct_int(b, 1), ct_floor_div(ct_dim(x, 1), ct_int(b, 2)))))
-BODY(dynamic_update_body, ct_dynamic_update_slice(x, ct_slice(y, 1, 2, INT64_MAX, 1), CT_VALUES(z, z)))
-BODY(segment_sum_body, ct_segment_sum(x, y, ct_int(b, 4)))
-BODY(searchsorted_body, ct_searchsorted(ct_sort(x, 0, false), y, true))
-BODY(interp_body, ct_interp(x, ct_sub(ct_cumsum(y, 0, false), ct_float(b, 2.5)), z))
-
-static const op_case cases[] = {
-    {ALL, {"update_slice", update_slice_body, {{ANY, "b9"}, {ANY, "b4"}}}},
-    {ALL, {"scatter_set", scatter_set_body, {{ANY, "ab"}, {ANY, "ac"}, {INDEX64, "ac", 'c'}}, "c"}},
-    {ALL, {"scatter_mul", scatter_mul_body, {{ANY, "ab"}, {ANY, "ac"}, {INDEX32, "ac", 'c'}}, "c"}},
-    {ALL, {"scatter_min", scatter_min_body, {{ANY, "ab"}, {ANY, "ac"}, {INDEX64, "ac", 'c'}}, "c"}},
-    {ALL, {"scatter_max", scatter_max_body, {{ANY, "ab"}, {ANY, "ac"}, {INDEX32, "ac", 'c'}}, "c"}},
-    {1 << CT_F64, {"take", take_body, {{ANY, "ab"}, {INDEX32, "c2", 'b'}}, "b"}},
-    {ALL, {"index: windows", index_window, {{ANY, "ab"}, {INDEX64, "c", 'a'}}, "a"}},
-    {1 << CT_F64, {"index: apart", index_apart, {{ANY, "abc"}, {INDEX32, "d1", 'a'}, {INDEX64, "2", 'c'}}, "ac"}},
-    {ALL, {"index_or", index_or_body, {{ANY, "ab"}, {INDEX32, "c", 'c'}, {ANY, ""}}, "c"}},
-    {ALL, {"update: rows", update_rows, {{ANY, "ab"}, {ANY, "cb"}, {INDEX32, "c", 'c'}}, "c"}},
-    {1 << CT_F64, {"update: a region", update_region, {{ANY, "ab"}, {ANY, ""}}}},
-    {ALL, {"dynamic_slice", dynamic_slice_body, {{ANY, "ab"}, {INDEX32, "", 'a'}, {INDEX64, "", 'a'}}, "a"}},
-    {ALL, {"dynamic_update_slice", dynamic_update_body, {{ANY, "ab"}, {ANY, "1b"}, {INDEX64, "", 'a'}}, "a"}},
-    {NUMBERS, {"segment_sum", segment_sum_body, {{ANY, "ab"}, {INDEX32, "a", '6'}}}},
-    {ALL, {"searchsorted", searchsorted_body, {{ANY, "b"}, {ANY, "ac"}}}},
-    {1 << CT_F64, {"interp", interp_body, {{ANY, "a"}, {POSITIVE, "c"}, {ANY, "c"}}, "c"}},
-};
-// clang-format on
-
-CASES(cases)
+CASE("take_along_axis: in rows", ALL, ct_take_along_axis(x, y, 1), "np.take_along_axis(x, y, 1)",
+     {X, {INDEX32, "ac", 'b'}}, "b");
+CASE("take_along_axis: broadcast", FLOATS, ct_take_along_axis(x, y, 0), "x[y[:, 0]]",
+     {X, {INDEX64, "c1", 'a'}}, "a");
+CASE("take", F64, ct_take(x, ct_add(y, y), 1, "clip"), "x.take(2 * y, 1, mode='clip')",
+     {X, {INDEX32, "c2", 'b'}}, "b");
+CASE("index: windows", ALL, ct_index(x, "?, None, 1:", CT_VALUES(y), NULL), "x[y, None, 1:]",
+     {X, {INDEX64, "c", 'a'}}, "a");
+CASE("index: apart", F64, ct_index(x, "?, ::-2, ?", CT_VALUES(y, z), NULL), "x[y, ::-2, z]",
+     {{ANY, "abc"}, {INDEX32, "d1", 'a'}, {INDEX64, "2", 'c'}}, "ac");
+CASE("index_or", ALL, ct_index_or(x, "?", CT_VALUES(y), z),
+     "jnp.asarray(x).at[y].get(fill_value=z.item(), mode='fill')", {X, {INDEX32, "c", 'c'}, SCALAR},
+     "c");
+CASE("update: rows", ALL,
+     ct_update(x, "?, 1:", CT_VALUES(ct_add(z, z)), "set", ct_slice(y, 1, 1, INT64_MAX, 1), "drop"),
+     "jnp.asarray(x).at[2 * z, 1:].set(y[:, 1:], mode='drop')",
+     {X, {ANY, "cb"}, {INDEX32, "c", 'c'}}, "c");
+CASE("update: a region", F64, ct_update(x, "1:, ::2", NO_INDICES, "mul", y, NULL),
+     "at(np.multiply, x, np.s_[1:, ::2], y)", {X, SCALAR});
+CASE("dynamic_slice", ALL,
+     ct_dynamic_slice(x, CT_VALUES(y, z),
+                      CT_VALUES(ct_int(b, 1), ct_floor_div(ct_dim(x, 1), ct_int(b, 2)))),
+     "jax.lax.dynamic_slice(x, (int(y), int(z)), (1, x.shape[1] // 2))",
+     {X, {INDEX32, "", 'a'}, {INDEX64, "", 'a'}}, "a");
+CASE("dynamic_update_slice", ALL,
+     ct_dynamic_update_slice(x, ct_slice(y, 1, 2, INT64_MAX, 1), CT_VALUES(z, z)),
+     "jax.lax.dynamic_update_slice(x, y[:, 2:], (z, z))", {X, {ANY, "1b"}, {INDEX64, "", 'a'}},
+     "a");
+CASE("segment_sum", NUMBERS, ct_segment_sum(x, y, ct_int(b, 4)), "(np.arange(4)[:, None] == y) @ x",
+     {X, {INDEX32, "a", '6'}});
+CASE("searchsorted", ALL, ct_searchsorted(ct_sort(x, 0, false), y, true),
+     "np.sort(x).searchsorted(y, 'right')", {ROW, {ANY, "ac"}});
+CASE("interp", F64, ct_interp(x, ct_sub(ct_cumsum(y, 0, false), ct_float(b, 2.5)), z),
+     "np.interp(x, y.cumsum() - 2.5, z)", {{ANY, "a"}, {POSITIVE, "c"}, {ANY, "c"}}, "c");

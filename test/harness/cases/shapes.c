@@ -1,78 +1,54 @@
-// Shapes and creation. Most only rearrange other ops, so one dtype serves.
+// Views. A composite only rearranges primitives, so one dtype serves for it.
 #include "../cases.h"
 
-enum { F32 = 1 << CT_F32, F64 = 1 << CT_F64, I32 = 1 << CT_I32 };
+#define CUBE {ANY, "abc"}
 
-static ct_value product_of(ct_values parts) {
-  return ct_mul(ct_at(parts, 0), ct_at(parts, parts.count - 1));
-}
+CASE("broadcast", ALL,
+     BY_NAME("broadcast", CT_VALUES(x), SHAPED(5, 3, 7, 17), ATTRIBUTE("axes", 1, 3)),
+     "np.broadcast_to(x[:, None, :, None], (5, 3, 7, 17))", {{ANY, "57"}});
+CASE("broadcast_to", ALL, ct_broadcast_like(x, y), "np.broadcast_to(x, y.shape)",
+     {{ANY, "a1"}, {ANY, "cab"}});
+CASE("broadcast_arrays", F64, ct_stack(ct_broadcast_arrays(CT_VALUES(x, y)), 0),
+     "np.broadcast_arrays(x, y)", {{ANY, "a1"}, ROW});
 
-static ct_dtype dtype_of(ct_value x) {
-  return ct_type_of(x).dtype;
-}
+CASE("reshape: joining", ALL, ct_reshape(x, CT_INTS(CT_DYNAMIC)), "x.ravel()", {X});
+CASE("reshape: splitting", ALL, ct_reshape(x, CT_INTS(CT_DYNAMIC, 2, 3)), "x.reshape(-1, 2, 3)",
+     {{ANY, "b6"}});
+CASE("flatten", I32, ct_flatten(x), "x.ravel()", {X});
+CASE("expand_dims", F64, ct_expand_dims(x, 1), "x[:, None]", {X});
+CASE("squeeze", F64, ct_squeeze(x, 1), "x[:, 0]", {{ANY, "a1b"}});
+CASE("cast_shape", I32, ct_cast_shape(x, CT_INTS(CT_DYNAMIC, 3)), "x", {{ANY, "a3"}});
+CASE("contiguous", ALL, PLAIN("contiguous", ct_transpose(x, CT_ALL)), "x.T", {X});
 
-// clang-format off
-BODY(flatten_body, ct_flatten(x))
-BODY(swapaxes_body, ct_swapaxes(x, 0, -1))
-BODY(moveaxis_body, ct_moveaxis(x, -1, 0))
-BODY(broadcast_arrays_body, product_of(ct_broadcast_arrays(CT_VALUES(x, y))))
-BODY(shape_body, ct_shape(x))
-BODY(cast_shape_body, ct_cast_shape(x, CT_INTS(CT_DYNAMIC, 3)))
-BODY(split_evenly, product_of(ct_split(ct_concat(CT_VALUES(x, y), 1), 2, 1)))
-BODY(split_at, ct_at(ct_split_at(x, CT_INTS(1, -1), 1), 1))
-BODY(stack_body, ct_stack(CT_VALUES(x, y), -1))
-BODY(repeat_body, ct_repeat(x, ct_dim(y, 0), 1))
-BODY(replicate_body, ct_replicate(x, ct_int(b, 3)))
-BODY(tile_body, ct_tile(x, CT_VALUES(ct_int(b, 2), ct_int(b, 2), ct_int(b, 3))))
-BODY(extend_body, ct_extend(ct_extend(x, 0, 2, 3, "reflect"), 1, 4, 1, "wrap"))
-BODY(diagonal_body, ct_diagonal(x, -1, 0, 2))
-BODY(fill_body, ct_fill(y, CT_VALUES(ct_dim(x, 0), ct_int(b, 3))))
-BODY(fill_like_body, ct_fill_like(x, y))
-BODY(zeros_body, ct_zeros(b, CT_VALUES(ct_dim(x, 0)), dtype_of(x)))
-BODY(ones_body, ct_ones(b, CT_VALUES(ct_dim(x, 0)), dtype_of(x)))
-BODY(zeros_like_body, ct_zeros_like(x))
-BODY(ones_like_body, ct_ones_like(x))
-BODY(copy_body, ct_copy(x))
-BODY(arange_body, ct_arange(y, z, ct_dim(x, 0), dtype_of(x)))
-BODY(linspace_body, ct_linspace(y, z, ct_dim(x, 0), true))
-BODY(meshgrid_body, product_of(ct_meshgrid(CT_VALUES(x, y), true)))
-BODY(one_hot_body, ct_one_hot(y, ct_dim(x, 0), dtype_of(x)))
-BODY(eye_body, ct_eye(ct_dim(x, 0), ct_dim(x, 1), 1, dtype_of(x)))
-BODY(diag_body, ct_diag(x, -2))
-BODY(tril_body, ct_tril(x, 1))
-BODY(triu_body, ct_triu(x, -1))
+CASE("transpose", ALL, ct_transpose(x, CT_INTS(2, 0, 1)), "x.transpose(2, 0, 1)", {CUBE});
+CASE("swapaxes", I32, ct_swapaxes(x, 0, -1), "x.swapaxes(0, -1)", {CUBE});
+CASE("moveaxis", I32, ct_moveaxis(x, -1, 0), "np.moveaxis(x, -1, 0)", {CUBE});
+CASE("flip", ALL, ct_flip(x, CT_INTS(0, 1)), "np.flip(x)", {X});
+CASE("roll: rows", FLOATS, ct_roll(x, -1, 0), "np.roll(x, -1, 0)", {X});
+CASE("roll: columns", ALL, ct_roll(x, 5, 1), "np.roll(x, 5, 1)", {X});
+CASE("diagonal", F64 | I32, ct_diagonal(x, -1, 0, 2), "x.diagonal(-1, 0, 2)", {{ANY, "acb"}});
 
-static const op_case cases[] = {
-    {I32, {"flatten", flatten_body, {{ANY, "ab"}}}},
-    {I32, {"swapaxes", swapaxes_body, {{ANY, "abc"}}}},
-    {I32, {"moveaxis", moveaxis_body, {{ANY, "abc"}}}},
-    {F64, {"broadcast_arrays", broadcast_arrays_body, {{ANY, "a1"}, {ANY, "b"}}}},
-    {I32, {"shape", shape_body, {{ANY, "a3b"}}}},
-    {I32, {"cast_shape", cast_shape_body, {{ANY, "a3"}}}},
-    {F64, {"split: evenly", split_evenly, {{ANY, "ab"}, {ANY, "ab"}}}},
-    {I32, {"split: at positions", split_at, {{ANY, "ab"}}}},
-    {F64, {"stack", stack_body, {{ANY, "ab"}, {ANY, "ab"}}}},
-    {F64 | BOOLS, {"repeat", repeat_body, {{ANY, "ab"}, {ANY, "c"}}}},
-    {I32, {"replicate", replicate_body, {{ANY, "ab"}}}},
-    {F64, {"tile", tile_body, {{ANY, "cb"}}}},
-    {F64, {"extend", extend_body, {{ANY, "ab"}}, "ab"}},
-    {F64 | I32, {"diagonal", diagonal_body, {{ANY, "acb"}}}},
-    {F64, {"fill", fill_body, {{ANY, "b"}, {ANY, ""}}}},
-    {I32, {"fill_like", fill_like_body, {{ANY, "ab"}, {ANY, ""}}}},
-    {BOOLS, {"zeros", zeros_body, {{ANY, "b"}}}},
-    {I32, {"ones", ones_body, {{ANY, "b"}}}},
-    {I32, {"zeros_like", zeros_like_body, {{ANY, "ab"}}}},
-    {BOOLS, {"ones_like", ones_like_body, {{ANY, "ab"}}}},
-    {I32, {"copy", copy_body, {{ANY, "ab"}}}},
-    {F64 | I32, {"arange", arange_body, {{ANY, "b"}, {ANY, ""}, {ANY, ""}}}},
-    {F64, {"linspace", linspace_body, {{ANY, "b"}, {ANY, ""}, {ANY, "c"}}}},
-    {I32, {"meshgrid", meshgrid_body, {{ANY, "a"}, {ANY, "b"}}}},
-    {F32, {"one_hot", one_hot_body, {{ANY, "b"}, {INDEX32, "a", '9'}}}},
-    {I32, {"eye", eye_body, {{ANY, "ab"}}}},
-    {F64, {"diag", diag_body, {{ANY, "a"}}}},
-    {F64, {"tril", tril_body, {{ANY, "cab"}}}},
-    {I32, {"triu", triu_body, {{ANY, "ab"}}}},
-};
-// clang-format on
+CASE("slice", ALL,
+     BY_NAME("slice", CT_VALUES(x), SHAPED(2, 3), ATTRIBUTE("starts", 1, 8),
+             ATTRIBUTE("steps", 2, -3)),
+     "x[1::2, 8::-3]", {{ANY, "49"}});
+CASE("slice_axis: strided", ALL, ct_slice(x, 1, 1, -1, 2), "x[:, 1:-1:2]", {X});
+CASE("slice_axis: backward", ALL, ct_slice(x, 1, -2, INT64_MIN, -3), "x[:, -2::-3]", {X});
+CASE("index_axis", F64, ct_index_axis(x, 1, -1), "x[:, -1]", {X}, "b");
+CASE("split: evenly", F64, ct_stack(ct_split(ct_concat(CT_VALUES(x, y), 1), 2, 1), 0), "[x, y]",
+     {X, X});
+CASE("split: at positions", I32, ct_at(ct_split_at(x, CT_INTS(1, -1), 1), 1),
+     "np.split(x, [1, -1], 1)[1]", {X});
 
-CASES(cases)
+CASE("pad", ALL, ct_pad(x, y, CT_INTS(1, 3), CT_INTS(0, 2)),
+     "np.pad(x, [(1, 0), (3, 2)], constant_values=y)", {X, SCALAR});
+CASE("extend", F64, ct_extend(ct_extend(x, 0, 2, 3, "reflect"), 1, 4, 1, "wrap"),
+     "np.pad(np.pad(x, [(2, 3), (0, 0)], 'reflect'), [(0, 0), (4, 1)], 'wrap')", {X}, "ab");
+CASE("concat: rows", ALL, ct_concat(CT_VALUES(x, y), 0), "np.vstack(args)", {X, {ANY, "cb"}});
+CASE("concat: columns", ALL, ct_concat(CT_VALUES(x, y, z), 1), "np.hstack(args)",
+     {X, {ANY, "a1"}, {ANY, "ac"}});
+CASE("stack", F64, ct_stack(CT_VALUES(x, y), -1), "np.stack(args, -1)", {X, X});
+CASE("repeat", F64 | BOOLS, ct_repeat(x, ct_dim(y, 0), 1), "x.repeat(len(y), 1)", {X, {ANY, "c"}});
+CASE("replicate", I32, ct_replicate(x, ct_int(b, 3)), "x[..., None].repeat(3, -1)", {X});
+CASE("tile", F64, ct_tile(x, CT_VALUES(ct_int(b, 2), ct_int(b, 2), ct_int(b, 3))),
+     "np.tile(x, (2, 2, 3))", {{ANY, "cb"}});
