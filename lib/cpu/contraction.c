@@ -1,64 +1,27 @@
 // C[m, n] += A[m, k] * B[k, n], a block of registers at a time.
 //
-//   for each slab of k, so that the tile's part of A stays in the L2 cache
-//     for each panel of columns, a few vectors wide
-//       for each block of k: pack that part of B, so that it is contiguous and in the L1 cache
-//         for each strip of a few rows: keep its part of C in registers, and broadcast A along k
+//   for each few hundred steps of k
+//     for each few panels of columns: this block of B stays in the L2 cache
+//       for each strip of a few rows, whose part of A stays in the L1 cache
+//         for each panel, a few vectors wide: keep C in registers, and broadcast A along k
 //
-// Short reduced loops besides k, such as a filter's taps, run inside both the packing and the rows.
-// Operands are read as any element is, so their views, transposes above all, cost no pass.
-#include "cpu/kernel.h"
+// Short reduced loops besides k, such as a filter's taps, run inside a block.
+#include "cpu/product.h"
 
-typedef struct {
-  kernel *k;
-  const stage *stage;
-  contraction roles;
-  lane_index *loops;
-  int lanes;
-  loop_set taps;
-  int tap_count; // their points
-  bool adds;     // C holds a partial sum before the first block
-
-  // The present panel and block.
-  sweep_step columns;
-  int vectors;
-  span depth;
-  ir_value is_first, packed;
-  ir_value next_column, next_step; // where the next block of B starts
-} product;
-
-static lane_index shifted(ir_builder *b, lane_index x, ir_value by, int stride) {
-  return (lane_index){ir_add(b, x.base, by), stride, IR_NONE, x.low, x.high, x.bound};
+static lane_index shifted(ir_builder *b, lane_index x, int by, int stride) {
+  return (lane_index){ir_add(b, x.base, ir_i64(b, by)), stride, IR_NONE, x.low, x.high, x.bound};
 }
 
-// Moves to one of the panel's vectors, and returns its lanes.
-static lane_mask select_vector(const product *p, int vector) {
+lane_mask panel_select(const product *p, int vector) {
   ir_builder *b = p->k->b;
-  ir_value offset = ir_i64(b, (int64_t)vector * p->lanes);
-  p->loops[p->roles.n] = shifted(b, p->columns.index, offset, 1);
-  return mask_first(b, p->lanes, ir_sub(b, p->columns.active, offset));
+  int offset = vector * p->lanes;
+  p->loops[p->roles.n] = shifted(b, p->panel.index, offset, 1);
+  return mask_first(b, p->lanes, ir_sub(b, p->panel.active, ir_i64(b, offset)));
 }
 
-static ir_value operand(const product *p, int input, lane_mask mask) {
-  reader r = {p->k, p->stage};
-  ir_value value = input_element(&r, p->stage->node, input, p->loops, mask);
-  return ir_splat(p->k->b, value, mask.count);
+void row_select(const product *p, const sweep_step *strip, int row) {
+  p->loops[p->roles.m] = shifted(p->k->b, strip->index, row, 0);
 }
-
-// The address in the panel of a step along k, and a column.
-static ir_value in_panel(const product *p, ir_value step, ir_value column) {
-  ir_builder *b = p->k->b;
-  ir_type element = p->stage->node->element;
-  ir_value row = ir_mul(b, step, ir_i64(b, (int64_t)p->vectors * p->lanes));
-  return ir_offset(b, ir_offset(b, p->packed, element, row), element, column);
-}
-
-// The loops of one block: the taps, then k.
-typedef struct {
-  step_list steps;
-  ir_value offset; // how many steps came before this one
-  ir_values carried;
-} block_step;
 
 static void open_step(const product *p, block_step *at, int loop, span along) {
   ir_builder *b = p->k->b;
@@ -69,7 +32,7 @@ static void open_step(const product *p, block_step *at, int loop, span along) {
   at->carried = step.carried;
 }
 
-static block_step open_block(const product *p, ir_values carried) {
+block_step block_open(const product *p, ir_values carried) {
   block_step at = {.offset = ir_i64(p->k->b, 0), .carried = carried};
   EACH (loop, p->stage->loops)
     if (p->taps & LOOP(loop))
@@ -78,38 +41,10 @@ static block_step open_block(const product *p, ir_values carried) {
   return at;
 }
 
-static ir_values close_block(const product *p, const block_step *at, ir_values carried) {
+ir_values block_close(const product *p, const block_step *at, ir_values carried) {
   for (int i = at->steps.count - 1; i >= 0; i--)
     carried = sweep_close(p->k->b, &at->steps.at[i], carried);
   return carried;
-}
-
-static void pack_along_n(const product *p) {
-  ir_builder *b = p->k->b;
-  block_step step = open_block(p, NO_VALUES);
-  for (int v = 0; v < p->vectors; v++)
-    ir_store(b, operand(p, p->roles.b, select_vector(p, v)),
-             in_panel(p, step.offset, ir_i64(b, (int64_t)v * p->lanes)), IR_NONE);
-  close_block(p, &step, NO_VALUES);
-}
-
-static void pack_along_k(const product *p) {
-  ir_builder *b = p->k->b;
-  span width = span_whole(b, ir_i64(b, (int64_t)p->vectors * p->lanes));
-  sweep_step square = sweep_open(b, sweep_by(b, width, p->lanes), NO_VALUES);
-  sweep_step step = sweep_open(b, sweep_masked(b, p->depth, p->lanes), NO_VALUES);
-  p->loops[p->roles.k] = step.index;
-
-  ir_value *rows = NEW(b->arena, ir_value, p->lanes);
-  for (int i = 0; i < p->lanes; i++) {
-    p->loops[p->roles.n] = sweep_lane(b, &p->columns, ir_add(b, square.offset, ir_i64(b, i)));
-    rows[i] = operand(p, p->roles.b, step.mask);
-  }
-  rows = lanes_transpose(b, rows, p->lanes);
-  for (int i = 0; i < p->lanes; i++)
-    ir_store(b, rows[i], in_panel(p, ir_add(b, step.offset, ir_i64(b, i)), square.offset), IR_NONE);
-  sweep_close(b, &step, NO_VALUES);
-  sweep_close(b, &square, NO_VALUES);
 }
 
 static ir_value multiply_add(const product *p, ir_value x, ir_value y, ir_value total) {
@@ -117,112 +52,134 @@ static ir_value multiply_add(const product *p, ir_value x, ir_value y, ir_value 
   return p->k->f->target->math.fma ? ir_fma(b, x, y, total) : ir_add(b, ir_mul(b, x, y), total);
 }
 
-// The micro-kernel: returns the block's sums for these rows, a row's vectors together.
-static ir_values sum_block(const product *p, lane_index first_row, int rows) {
+// The micro-kernel: returns the block's sums for a strip and a panel, a row's vectors together.
+static ir_values sum_block(const product *p, const sweep_step *strip, int rows) {
   ir_builder *b = p->k->b;
-  ir_type type = ir_vector_type(p->stage->node->element, p->lanes);
   int count = rows * p->vectors;
   ir_value *sums = NEW(b->arena, ir_value, count), *right = NEW(b->arena, ir_value, p->vectors);
   ir_value *zeros = NEW(b->arena, ir_value, count);
   for (int i = 0; i < count; i++)
-    zeros[i] = ir_zero(b, type);
-  block_step step = open_block(p, (ir_values){zeros, count});
+    zeros[i] = ir_zero(b, ir_vector_type(p->stage->node->element, p->lanes));
+  block_step step = block_open(p, (ir_values){zeros, count});
   for (int v = 0; v < p->vectors; v++)
-    right[v] =
-        IR_NULL(p->packed)
-            ? operand(p, p->roles.b, select_vector(p, v))
-            : ir_load(b, type, in_panel(p, step.offset, ir_i64(b, (int64_t)v * p->lanes)), IR_NONE);
+    right[v] = right_vector(p, &step, v);
   for (int row = 0, i = 0; row < rows; row++) {
-    p->loops[p->roles.m] = shifted(b, first_row, ir_i64(b, row), 0);
-    ir_value left = operand(p, p->roles.a, ONE_LANE);
+    ir_value left = left_element(p, &step, strip, row);
     for (int v = 0; v < p->vectors; v++, i++)
       sums[i] = multiply_add(p, left, right[v], step.carried.at[i]);
   }
-  return close_block(p, &step, (ir_values){sums, count});
+  return block_close(p, &step, (ir_values){sums, count});
 }
 
-// Each strip fetches its share of the next block of B, so that packing it will not wait for memory.
-static void fetch_next_block(const product *p, ir_value strip, int64_t strips) {
-  ir_builder *b = p->k->b;
-  bool along_k = p->stage->vector == p->roles.k;
-  int64_t width = (int64_t)p->vectors * p->lanes, length = p->depth.most;
-  int64_t share = ((along_k ? width : length) + strips - 1) / strips;
-  sweep_step step = sweep_open(b, sweep_by(b, span_whole(b, ir_i64(b, share)), 1), NO_VALUES);
-  ir_value across = ir_add(b, ir_mul(b, strip, ir_i64(b, share)), step.offset);
-  int line = CACHE_LINE_BYTES / ir_bytes(p->stage->node->element);
-  for (int i = 0; i < (along_k ? length : width); i += line) {
-    ir_value along = ir_i64(b, i);
-    p->loops[p->roles.n] = index_unknown(b, ir_add(b, p->next_column, along_k ? across : along));
-    p->loops[p->roles.k] = index_unknown(b, ir_add(b, p->next_step, along_k ? along : across));
-    input_element(&(reader){p->k, p->stage, .prefetches = true}, p->stage->node, p->roles.b,
-                  p->loops, ONE_LANE);
-  }
-  sweep_close(b, &step, NO_VALUES);
+// Moves to one of the micro-kernel's sums, and returns its place in C.
+static lane_index *select_sum(const product *p, const sweep_step *strip, int sum, lane_mask *mask) {
+  row_select(p, strip, sum / p->vectors);
+  *mask = panel_select(p, sum % p->vectors);
+  return output_position(p->k->b->arena, p->stage->node, p->loops);
 }
 
-// Moves to one of a strip's sums, and returns its place in C.
-static lane_index *select_sum(const product *p, lane_index first_row, int sum, lane_mask *mask) {
-  ir_builder *b = p->k->b;
-  p->loops[p->roles.m] = shifted(b, first_row, ir_i64(b, sum / p->vectors), 0);
-  *mask = select_vector(p, sum % p->vectors);
-  return output_position(b->arena, p->stage->node, p->loops);
-}
-
-static bool is_beyond_cache(const node *n) {
-  return nominal_elements(n) * ir_bytes(n->element) > SLAB_BYTES;
-}
-
-static void emit_strip(const product *p, sweep rows) {
+static void emit_strips(product *p, sweep rows) {
   ir_builder *b = p->k->b;
   const node *n = p->stage->node;
-  sweep_step step = sweep_open(b, rows, NO_VALUES);
+  sweep_step strip = sweep_open(b, rows, NO_VALUES);
+  p->panel = sweep_open(b, p->panels, NO_VALUES);
   buffer result = kernel_buffer(p->k, n);
   lane_mask mask;
-  int64_t strips = rows.along.most / rows.lanes;
-  if (rows.lanes > 1 && ir_is_int(rows.start, 0) && strips > 1 && !IR_NULL(p->packed) &&
-      p->tap_count == 1 && is_beyond_cache(n->inputs.at[p->roles.b].source))
-    fetch_next_block(p, ir_div(b, step.offset, ir_i64(b, rows.lanes)), strips < 64 ? strips : 64);
-  for (int i = 0; is_beyond_cache(n) && i < rows.lanes * p->vectors; i++)
-    ir_prefetch(b, buffer_address(b, &result, select_sum(p, step.index, i, &mask)));
-  ir_values sums = sum_block(p, step.index, rows.lanes);
+  if (ir_is_int(rows.start, 0))
+    fetch_right(p, &strip, rows.lanes);
+  for (int i = 0; node_is_beyond_cache(n) && i < rows.lanes * p->vectors; i++)
+    ir_prefetch(b, buffer_address(b, &result, select_sum(p, &strip, i, &mask)));
+  ir_values sums = sum_block(p, &strip, rows.lanes);
   EACH (sum, sums) {
-    lane_index *at = select_sum(p, step.index, sum_at, &mask);
+    lane_index *at = select_sum(p, &strip, sum_at, &mask);
     ir_value total = ir_add(b, sum, buffer_load(b, &result, at, mask));
     buffer_store(b, &result, at, mask, ir_select(b, p->is_first, sum, total));
   }
-  sweep_close(b, &step, NO_VALUES);
+  sweep_close(b, &p->panel, NO_VALUES);
+  sweep_close(b, &strip, NO_VALUES);
 }
 
 static void emit_block(product *p) {
   ir_builder *b = p->k->b;
-  span rows = kernel_span(p->k, p->stage, p->roles.m);
-  bool along_k = p->stage->vector == p->roles.k;
-  p->packed = along_k || rows.most > UNPACKED_ROWS ? kernel_extra(p->k, p->stage) : IR_NONE;
-  if (!IR_NULL(p->packed))
-    (along_k ? pack_along_k : pack_along_n)(p);
-
+  pack_right(p);
   // Besides the sums, a register holds each vector of B, one an element of A, and one is spare.
   int height = (p->k->f->target->registers - p->vectors - 2) / p->vectors;
   height = height < MAX_KERNEL_ROWS ? height : MAX_KERNEL_ROWS;
-  ir_value whole = ir_mul(b, ir_div(b, rows.count, ir_i64(b, height)), ir_i64(b, height));
+  ir_value whole = ir_mul(b, ir_div(b, p->rows.count, ir_i64(b, height)), ir_i64(b, height));
   int64_t rest = 1;
-  ir_known(ir_sub(b, rows.count, whole), &rest);
+  ir_known(ir_sub(b, p->rows.count, whole), &rest);
   if (!ir_is_int(whole, 0))
-    emit_strip(p, (sweep){rows, ir_i64(b, 0), whole, height});
+    emit_strips(p, (sweep){p->rows, ir_i64(b, 0), whole, height});
   if (rest)
-    emit_strip(p, (sweep){rows, whole, rows.count, (int)rest});
+    emit_strips(p, (sweep){p->rows, whole, p->rows.count, (int)rest});
 }
 
-static int block_length(const product *p, span depth) {
-  int unit = p->tap_count > 1 ? 1 : p->lanes; // packing along k goes by squares
-  int64_t units =
-      PANEL_BYTES / (p->vectors * p->k->f->target->vector_bytes) / (unit * p->tap_count);
-  int64_t needed = depth.most / unit + (depth.most % unit != 0);
-  if (depth.most < INT64_MAX && needed) { // blocks of one length
-    int64_t blocks = (needed + units - 1) / units;
-    units = (needed + blocks - 1) / blocks;
+// The length of equal parts that cover a whole: a multiple of `unit`, and at most `most`.
+static int even_length(int64_t whole, int64_t most, int unit) {
+  int64_t units = most / unit, needed = whole / unit + (whole % unit != 0);
+  if (whole < INT64_MAX && needed) {
+    int64_t parts = (needed + units - 1) / units;
+    units = (needed + parts - 1) / parts;
   }
   return (int)units * unit;
+}
+
+// Covers a run of panels of one width, for the present steps of k.
+static void emit_blocks(product *p, sweep panels, int length) {
+  ir_builder *b = p->k->b;
+  ir_value count = ir_sub(b, panels.end, panels.start);
+  int64_t columns = panels.masked ? panels.lanes : panels.along.most;
+  ir_known(count, &columns);
+  p->vectors = (int)((columns < panels.lanes ? columns : panels.lanes) + p->lanes - 1) / p->lanes;
+  int64_t most = BLOCK_BYTES / ir_bytes(p->stage->node->element) / length / p->tap_count;
+  p->width =
+      even_length(columns, most < MAX_BLOCK_COLUMNS ? most : MAX_BLOCK_COLUMNS, panels.lanes);
+
+  span run = {ir_i64(b, 0), count, count, columns};
+  sweep_step block = sweep_open(b, sweep_by(b, run, (int)p->width), NO_VALUES);
+  p->panels = panels;
+  p->panels.start = ir_add(b, panels.start, block.offset);
+  p->panels.end = ir_add(b, p->panels.start, span_part(b, run, block.offset, p->width).count);
+  ir_value stays = ir_compare(b, IR_LT, p->panels.end, panels.end);
+  p->next_column = ir_add(b, panels.along.from, ir_select(b, stays, p->panels.end, panels.start));
+  p->next_step = ir_add(b, p->depth.from, ir_select(b, stays, ir_i64(b, 0), p->depth.count));
+  emit_block(p);
+  sweep_close(b, &block, NO_VALUES);
+}
+
+static void emit_depth(product *p) {
+  ir_builder *b = p->k->b;
+  span depth = kernel_span(p->k, p->stage, p->roles.k);
+  // B is transposed by whole squares. Few rows give no time to wait for many streams of it.
+  bool streams = p->stage->vector != p->roles.k && p->rows.most <= UNPACKED_ROWS &&
+                 p->tap_count == 1 &&
+                 node_is_beyond_cache(p->stage->node->inputs.at[p->roles.b].source);
+  int length = p->tap_count > 1
+                   ? even_length(depth.most, 2 * BLOCK_STEPS / p->tap_count, 1)
+                   : even_length(depth.most, streams ? STREAMED_STEPS : BLOCK_STEPS, p->lanes);
+  // An empty sum still takes one step, to store its zeros.
+  sweep blocks = {depth, ir_i64(b, 0), ir_max(b, depth.count, ir_i64(b, 1)), length};
+  sweep_step block = sweep_open(b, blocks, NO_VALUES);
+  p->depth = span_part(b, depth, block.offset, length);
+  p->is_first =
+      p->adds ? ir_int(b, ir_int_type(b, 1), 0) : ir_compare(b, IR_EQ, p->depth.from, ir_i64(b, 0));
+  pack_left(p);
+  sweep_list runs = sweep_vectors(b, kernel_span(p->k, p->stage, p->roles.n), p->lanes,
+                                  p->lanes * p->k->f->target->registers / 8, (int_list){0});
+  EACH (panels, runs)
+    emit_blocks(p, panels, length);
+  sweep_close(b, &block, NO_VALUES);
+}
+
+// A packed A has room for only so many rows.
+static void emit_rows_in_parts(product *p) {
+  ir_builder *b = p->k->b;
+  span rows = p->rows;
+  int length = even_length(rows.most, PACKED_ROW_BYTES / ir_bytes(p->stage->node->element), 1);
+  sweep_step part = sweep_open(b, sweep_by(b, rows, length), NO_VALUES);
+  p->rows = span_part(b, rows, part.offset, length);
+  emit_depth(p);
+  sweep_close(b, &part, NO_VALUES);
 }
 
 static void choose_taps(product *p) {
@@ -238,59 +195,14 @@ static void choose_taps(product *p) {
   }
 }
 
-// An empty sum still takes one step, to store its zeros.
-static sweep_step open_parts(ir_builder *b, span depth, int length) {
-  sweep parts = {depth, ir_i64(b, 0), ir_max(b, depth.count, ir_i64(b, 1)), length};
-  return sweep_open(b, parts, NO_VALUES);
-}
-
-static void emit_panels(product *p, span depth) {
-  ir_builder *b = p->k->b;
-  int widest = p->lanes * p->k->f->target->registers / 8;
-  sweep_list panels =
-      sweep_vectors(b, kernel_span(p->k, p->stage, p->roles.n), p->lanes, widest, (int_list){0});
-  EACH (panel, panels) {
-    p->columns = sweep_open(b, panel, NO_VALUES);
-    int64_t width = panel.lanes;
-    ir_known(p->columns.active, &width);
-    p->vectors = (int)(width + p->lanes - 1) / p->lanes;
-
-    int length = block_length(p, depth);
-    sweep_step block = open_parts(b, depth, length);
-    p->depth = span_part(b, depth, block.offset, length);
-    p->is_first = p->adds ? ir_int(b, ir_int_type(b, 1), 0)
-                          : ir_compare(b, IR_EQ, p->depth.from, ir_i64(b, 0));
-    ir_value next = ir_add(b, block.offset, ir_i64(b, length));
-    ir_value stays = ir_compare(b, IR_LT, next, depth.count), zero = ir_i64(b, 0);
-    p->next_step = ir_add(b, depth.from, ir_select(b, stays, next, zero));
-    p->next_column =
-        ir_add(b, p->columns.index.base, ir_select(b, stays, zero, ir_i64(b, panel.lanes)));
-    emit_block(p);
-    sweep_close(b, &block, NO_VALUES);
-    sweep_close(b, &p->columns, NO_VALUES);
-  }
-}
-
-static void emit_slabs(product *p) {
-  ir_builder *b = p->k->b;
-  span depth = kernel_span(p->k, p->stage, p->roles.k);
-  int64_t rows = kernel_span(p->k, p->stage, p->roles.m).most;
-  rows = rows < CONTRACTION_TILE_ROWS ? rows + !rows : CONTRACTION_TILE_ROWS;
-  int64_t length = SLAB_BYTES / rows / ir_bytes(p->stage->node->element);
-  if (depth.most <= length) {
-    emit_panels(p, depth);
-    return;
-  }
-  length = INT64_C(1) << (63 - __builtin_clzll((uint64_t)length)); // a whole number of blocks
-  sweep_step slab = open_parts(b, depth, (int)length);
-  emit_panels(p, span_part(b, depth, slab.offset, length));
-  sweep_close(b, &slab, NO_VALUES);
-}
-
 void emit_contraction(kernel *k, const stage *s, contraction roles) {
   const node *n = s->node;
-  product p = {k, s, roles, NEW(k->b->arena, lane_index, n->loop_count),
-               stage_lanes(s, k->f->target)};
+  product p = {k,
+               s,
+               roles,
+               NEW(k->b->arena, lane_index, n->loop_count),
+               stage_lanes(s, k->f->target),
+               .rows = kernel_span(k, s, roles.m)};
   set_point(k->b, n, node_unrolled(n), 0, p.loops);
   choose_taps(&p);
   loop_set inside = LOOP(roles.m) | LOOP(roles.n) | LOOP(roles.k) | p.taps;
@@ -300,6 +212,6 @@ void emit_contraction(kernel *k, const stage *s, contraction roles) {
     accumulator_clear(k, s, &result);
   }
   step_list outer = kernel_open_loops(k, s, ~inside, p.loops);
-  emit_slabs(&p);
+  (packs_left(&p) ? emit_rows_in_parts : emit_depth)(&p);
   sweep_close_all(k->b, outer);
 }

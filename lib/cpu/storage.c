@@ -97,7 +97,10 @@ ir_value kernel_lay_out(kernel *k, group g) {
     if (ir_has(n->op, PLAN_SCRATCH))
       map_put(b->arena, &k->tiles, n, cpu_slot(slots, ir_get_int(n->op, PLAN_SCRATCH, 0)).ptr);
     if (node_is_contraction(n, &c)) {
-      panel = IR_NULL(panel) ? cpu_append(k->f, &end, ir_i64(b, PANEL_BYTES)) : panel;
+      panel = IR_NULL(panel) ? cpu_append(k->f, &end,
+                                          ir_i64(b, BLOCK_BYTES + BLOCK_STEPS * (PACKED_ROW_BYTES +
+                                                                                 CACHE_LINE_BYTES)))
+                             : panel;
       map_put(b->arena, &k->extras, n, panel.ptr);
     } else if (n->kind == NODE_SORT) {
       map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, cpu_sort_scratch(k->f, n)).ptr);

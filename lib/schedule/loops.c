@@ -21,6 +21,10 @@ double nominal_elements(const node *n) {
   return elements;
 }
 
+bool node_is_beyond_cache(const node *n) {
+  return nominal_elements(n) * ir_bytes(n->element) > BLOCK_BYTES;
+}
+
 static bool unroll(const node *n, int loop, loop_set *unrolled) {
   int64_t size = n->domain[loop].size;
   if (size < 1 || size > SMALL_EXTENT || nominal_points(n, *unrolled | LOOP(loop)) > MAX_UNROLLED)

@@ -9,6 +9,8 @@
 double nominal(extent e);
 double nominal_points(const node *n, loop_set loops);
 double nominal_elements(const node *n);
+// Whether it is too large to count on finding it in the L2 cache.
+bool node_is_beyond_cache(const node *n);
 #define ALL_LOOPS (~(loop_set)0)
 
 // The loops that become straight-line code: those of extent 1, short reductions, and short

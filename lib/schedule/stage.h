@@ -76,6 +76,8 @@ double stage_total_cost(const stage *s, const target *t);
 int stage_lanes(const stage *s, const target *t);
 // Whether a tiled loop is reduced, so that no tile has a finished element.
 bool stage_spans_tiles(const stage *s);
+// Whether all that an input leads to lies in order along a loop, or does not vary with it.
+bool stage_reads_along(const stage *s, int input, int loop);
 // The position of its last reduced loop, if its vector loop is not reduced; else -1.
 int stage_column_loop(const stage *s);
 int_list stage_tile(const stage *s, scope within);

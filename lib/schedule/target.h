@@ -61,17 +61,23 @@ enum {
   // A row is cut into tiles only when a few of them would overflow the L2 cache.
   MAX_ROW_POINTS = 32768,
   // The rows that share one packing of a contraction's right operand.
-  CONTRACTION_TILE_ROWS = 192,
+  CONTRACTION_TILE_ROWS = 288,
   // With fewer rows than this for each thread, the threads share out the columns.
   MIN_CONTRACTION_ROWS = 16,
   // Up to this many rows read a contiguous right operand where it is, as packing would not pay.
   UNPACKED_ROWS = 48,
-  // A packed panel stays in the L1 cache beside the rows that stream past it.
-  PANEL_BYTES = 32768,
+  // A packed block of a right operand stays in the L2 cache, beside the next as it is fetched.
+  BLOCK_BYTES = 256 << 10,
+  // Its steps of k: enough to repay loading and storing the sums, and a strip still fits in L1.
+  BLOCK_STEPS = 256,
+  MAX_BLOCK_COLUMNS = 1024,
+  // The rows of a large B that the prefetcher can follow at once, where it is not packed.
+  STREAMED_STEPS = 64,
+  // A transposed left operand is packed if more columns than this read it, in parts this long.
+  UNPACKED_COLUMNS = 64,
+  PACKED_ROW_BYTES = 1152,
   // Other reduced loops run inside a micro-kernel while they leave room in a panel for steps of k.
   MAX_KERNEL_TAPS = 32,
-  // The part of a left operand that all panels read stays well within the L2 cache.
-  SLAB_BYTES = 256 << 10,
   // A micro-kernel has an address register for each of its rows.
   MAX_KERNEL_ROWS = 8,
   // An input this large comes from beyond the L2 cache, and is worth fetching ahead.

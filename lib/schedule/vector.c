@@ -6,8 +6,8 @@
 // In instructions, for a vector whose lanes are this far apart.
 enum { CONTIGUOUS_COST = 1, SHUFFLED_COST = 4, TURN_COST = 6 };
 
-static double cost_of_access(arena *a, const node *n, const place *at, int loop, int lanes) {
-  int *axes = NEW(a, int, n->rank);
+static double cost_of_access(const node *n, const place *at, int loop, int lanes) {
+  int axes[MAX_LOOPS];
   node_layout(n, node_is_pinned(n), axes);
   double stride = 0, elements = 1;
   for (int i = n->rank - 1; i >= 0; i--) {
@@ -24,12 +24,20 @@ static double cost_of_access(arena *a, const node *n, const place *at, int loop,
 }
 
 // `input` keeps to the reads that one input leads to, or is -1.
-static double cost_of_reads(arena *a, const stage *s, int input, int loop, int lanes) {
+static double cost_of_reads(const stage *s, int input, int loop, int lanes) {
   double cost = 0;
   EACH (read, s->reads)
     if (input < 0 || read.input == input)
-      cost += cost_of_access(a, read.source, read.at, loop, lanes);
+      cost += cost_of_access(read.source, read.at, loop, lanes);
   return cost;
+}
+
+bool stage_reads_along(const stage *s, int input, int loop) {
+  EACH (read, s->reads)
+    if (read.input == input &&
+        cost_of_access(read.source, read.at, loop, MAX_UNROLLED) > CONTIGUOUS_COST)
+      return false;
+  return true;
 }
 
 // How many lanes are paid for, for each that is active.
@@ -38,13 +46,13 @@ static double waste(const node *n, int loop, int lanes) {
   return ceil(length / lanes) * lanes / length;
 }
 
-static void consider_turn(arena *a, stage *s, int lanes, double least) {
+static void consider_turn(stage *s, int lanes, double least) {
   const node *n = s->node;
   int written = -1;
   for (int axis = 0; axis < n->rank; axis++)
     written = n->shape[axis].size == 1 ? written : n->loop_of_axis[axis];
   EACH (loop, s->loops) {
-    double cost = (s->cost + cost_of_reads(a, s, -1, (int)loop, lanes) + TURN_COST) *
+    double cost = (s->cost + cost_of_reads(s, -1, (int)loop, lanes) + TURN_COST) *
                   waste(n, (int)loop, lanes) * waste(n, written, lanes);
     if (loop != written && cost < least) {
       least = cost;
@@ -63,7 +71,7 @@ void schedule_vector_loop(arena *a, stage *s, const target *t) {
   int lanes = stage_lanes(s, t);
   contraction c;
   if (node_is_contraction(n, &c)) {
-    bool along_k = cost_of_reads(a, s, c.b, c.k, lanes) < cost_of_reads(a, s, c.b, c.n, lanes);
+    bool along_k = cost_of_reads(s, c.b, c.k, lanes) < cost_of_reads(s, c.b, c.n, lanes);
     s->vector = along_k ? c.k : c.n;
     return;
   }
@@ -74,7 +82,7 @@ void schedule_vector_loop(arena *a, stage *s, const target *t) {
   double least = INFINITY, copies = nominal_points(n, node_unrolled(n));
   for (int i = 0; i < candidates; i++) {
     int loop = (int)s->loops.at[i];
-    double moves = cost_of_reads(a, s, -1, loop, lanes) + cost_of_access(a, n, writes, loop, lanes);
+    double moves = cost_of_reads(s, -1, loop, lanes) + cost_of_access(n, writes, loop, lanes);
     double cost = (s->cost + moves * copies) * waste(n, loop, lanes);
     // An inner loop walks memory in order, so an outer one has to be clearly better.
     if (cost <= 1.25 * least) {
@@ -83,5 +91,5 @@ void schedule_vector_loop(arena *a, stage *s, const target *t) {
     }
   }
   if (node_is_pointwise(n) && copies == 1 && s->cost <= MAX_TURN_COST)
-    consider_turn(a, s, lanes, least);
+    consider_turn(s, lanes, least);
 }

@@ -1,0 +1,149 @@
+// A contraction's operands, as its micro-kernel reads them: in place, or from a packed block.
+//
+// Operands are read as any element is, so their views, transposes above all, cost no pass.
+#include "cpu/product.h"
+
+static ir_value operand(const product *p, int input, lane_mask mask) {
+  reader r = {p->k, p->stage};
+  ir_value value = input_element(&r, p->stage->node, input, p->loops, mask);
+  return ir_splat(p->k->b, value, mask.count);
+}
+
+static ir_value advance(const product *p, ir_value address, ir_value count, int64_t stride) {
+  ir_builder *b = p->k->b;
+  return ir_offset(b, address, p->stage->node->element, ir_mul(b, count, ir_i64(b, stride)));
+}
+
+static int64_t whole_vectors(const product *p, int64_t count) {
+  return (count + p->lanes - 1) / p->lanes * p->lanes;
+}
+
+// A: a step's rows lie together, an odd number of vectors apart so as to use every set of the
+// cache.
+
+static ir_value in_left(const product *p, ir_value step, ir_value row) {
+  return advance(p, advance(p, p->left, row, 1), step, whole_vectors(p, p->rows.most) | p->lanes);
+}
+
+bool packs_left(const product *p) {
+  return p->tap_count == 1 && stage_reads_along(p->stage, p->roles.a, p->roles.m) &&
+         node_is_beyond_cache(p->stage->node->inputs.at[p->roles.a].source) &&
+         kernel_span(p->k, p->stage, p->roles.n).most > UNPACKED_COLUMNS;
+}
+
+void pack_left(product *p) {
+  ir_builder *b = p->k->b;
+  if (!packs_left(p))
+    return;
+  p->left = ir_offset_bytes(b, kernel_extra(p->k, p->stage), ir_i64(b, BLOCK_BYTES));
+  block_step step = block_open(p, NO_VALUES);
+  sweep_step rows = sweep_open(b, sweep_masked(b, p->rows, p->lanes), NO_VALUES);
+  p->loops[p->roles.m] = rows.index;
+  ir_store(b, operand(p, p->roles.a, rows.mask), in_left(p, step.offset, rows.offset), IR_NONE);
+  sweep_close(b, &rows, NO_VALUES);
+  block_close(p, &step, NO_VALUES);
+}
+
+ir_value left_element(const product *p, const block_step *step, const sweep_step *strip, int row) {
+  ir_builder *b = p->k->b;
+  row_select(p, strip, row);
+  if (IR_NULL(p->left))
+    return operand(p, p->roles.a, ONE_LANE);
+  return ir_load(b, p->stage->node->element,
+                 advance(p, in_left(p, step->offset, strip->offset), ir_i64(b, row), 1), IR_NONE);
+}
+
+// B: panel by panel, and a step's vectors together.
+
+static ir_value panel_offset(const product *p) {
+  return ir_sub(p->k->b, p->panel.offset, p->panels.start);
+}
+
+static ir_value in_right(const product *p, ir_value step, ir_value column) {
+  int64_t steps = p->tap_count > 1 ? p->depth.most * p->tap_count : whole_vectors(p, p->depth.most);
+  ir_value panel = advance(p, p->right, panel_offset(p), steps);
+  return advance(p, advance(p, panel, step, (int64_t)p->vectors * p->lanes), column, 1);
+}
+
+static void pack_along_n(product *p) {
+  ir_builder *b = p->k->b;
+  block_step step = block_open(p, NO_VALUES);
+  p->panel = sweep_open(b, p->panels, NO_VALUES);
+  for (int v = 0; v < p->vectors; v++)
+    ir_store(b, operand(p, p->roles.b, panel_select(p, v)),
+             in_right(p, step.offset, ir_i64(b, (int64_t)v * p->lanes)), IR_NONE);
+  sweep_close(b, &p->panel, NO_VALUES);
+  block_close(p, &step, NO_VALUES);
+}
+
+static void pack_along_k(product *p) {
+  ir_builder *b = p->k->b;
+  p->panel = sweep_open(b, p->panels, NO_VALUES);
+  span width = span_whole(b, ir_i64(b, (int64_t)p->vectors * p->lanes));
+  sweep_step square = sweep_open(b, sweep_by(b, width, p->lanes), NO_VALUES);
+  sweep_step step = sweep_open(b, sweep_masked(b, p->depth, p->lanes), NO_VALUES);
+  p->loops[p->roles.k] = step.index;
+
+  ir_value *rows = NEW(b->arena, ir_value, p->lanes);
+  for (int i = 0; i < p->lanes; i++) {
+    p->loops[p->roles.n] = sweep_lane(b, &p->panel, ir_add(b, square.offset, ir_i64(b, i)));
+    rows[i] = operand(p, p->roles.b, step.mask);
+  }
+  rows = lanes_transpose(b, rows, p->lanes);
+  ir_value corner = in_right(p, step.offset, square.offset);
+  for (int i = 0; i < p->lanes; i++)
+    ir_store(b, rows[i], advance(p, corner, ir_i64(b, i), width.most), IR_NONE);
+  sweep_close(b, &step, NO_VALUES);
+  sweep_close(b, &square, NO_VALUES);
+  sweep_close(b, &p->panel, NO_VALUES);
+}
+
+static bool right_is_large(const product *p) {
+  return node_is_beyond_cache(p->stage->node->inputs.at[p->roles.b].source);
+}
+
+void pack_right(product *p) {
+  bool along_k = p->stage->vector == p->roles.k;
+  if (!along_k && p->rows.most <= UNPACKED_ROWS)
+    return;
+  p->right = kernel_extra(p->k, p->stage);
+  (along_k ? pack_along_k : pack_along_n)(p);
+}
+
+ir_value right_vector(const product *p, const block_step *step, int vector) {
+  ir_builder *b = p->k->b;
+  if (IR_NULL(p->right))
+    return operand(p, p->roles.b, panel_select(p, vector));
+  return ir_load(b, ir_vector_type(p->stage->node->element, p->lanes),
+                 in_right(p, step->offset, ir_i64(b, (int64_t)vector * p->lanes)), IR_NONE);
+}
+
+void fetch_right(const product *p, const sweep_step *strip, int height) {
+  ir_builder *b = p->k->b;
+  int64_t strips =
+      (p->rows.most < CONTRACTION_TILE_ROWS ? p->rows.most : CONTRACTION_TILE_ROWS) / height;
+  if (strips < 2 || p->tap_count > 1 || !right_is_large(p))
+    return;
+  // The block is so many runs of memory, each this long.
+  bool along_k = p->stage->vector == p->roles.k;
+  int64_t runs = along_k ? p->width : p->depth.most, length = along_k ? p->depth.most : p->width;
+  int64_t panels = p->width / p->panels.lanes, share = (runs - 1) / (strips * panels) + 1;
+  ir_value turn =
+      ir_add(b, ir_mul(b, ir_div(b, strip->offset, ir_i64(b, height)), ir_i64(b, panels)),
+             ir_div(b, panel_offset(p), ir_i64(b, p->panels.lanes)));
+  ir_value first = ir_mul(b, turn, ir_i64(b, share));
+  span all = span_whole(b, ir_i64(b, runs));
+  sweep_step run = sweep_open(
+      b, (sweep){all, first, ir_min(b, ir_add(b, first, ir_i64(b, share)), all.count), 1},
+      NO_VALUES);
+  int line = CACHE_LINE_BYTES / ir_bytes(p->stage->node->element);
+  for (int64_t i = 0; i < length; i += line) {
+    ir_value along = ir_i64(b, i);
+    p->loops[p->roles.n] =
+        index_unknown(b, ir_add(b, p->next_column, along_k ? run.offset : along));
+    p->loops[p->roles.k] = index_unknown(b, ir_add(b, p->next_step, along_k ? along : run.offset));
+    input_element(&(reader){p->k, p->stage, .prefetches = true}, p->stage->node, p->roles.b,
+                  p->loops, ONE_LANE);
+  }
+  sweep_close(b, &run, NO_VALUES);
+}
