@@ -175,6 +175,7 @@ static PyObject *run_method(PyObject *self, PyObject *leaves) {
   return result;
 }
 
+// A kernel of static shapes needs no arrays.
 static PyObject *workspace_size(PyObject *self, PyObject *leaves) {
   PyObject *arrays = arrays_of(leaves), *result = NULL;
   int count = arrays ? (int)PyList_Size(arrays) : 0;
@@ -183,8 +184,8 @@ static PyObject *workspace_size(PyObject *self, PyObject *leaves) {
     inputs[i] = ((array *)PyList_GetItem(arrays, i))->tensor;
   size_t size;
   ct_failure failure;
-  if (inputs &&
-      ct_plan(((kernel_object *)self)->kernel, inputs, count, NULL, &size, &failure) == CT_OK)
+  if (inputs && ct_plan(((kernel_object *)self)->kernel, count ? inputs : NULL, count, NULL, &size,
+                        &failure) == CT_OK)
     result = PyLong_FromSize_t(size);
   else if (arrays)
     result = inputs ? raise_failure(CT_INVALID_ARGUMENT, failure.message) : PyErr_NoMemory();

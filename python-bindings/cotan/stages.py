@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import math
 import os
 import shutil
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -84,6 +85,19 @@ class Lowered:
         return Compiled(self)
 
 
+@dataclass(frozen=True)
+class MemoryAnalysis:
+    argument_size_in_bytes: int
+    output_size_in_bytes: int
+    temp_size_in_bytes: int
+
+
+def _size_of(types: Sequence[_core.Type]) -> int:
+    if any(None in shape for _, shape, _ in types):
+        raise ValueError(errors.placed("the memory of a call depends on its dynamic extents"))
+    return sum(_dtypes.DTYPES[t[0]].itemsize * math.prod(n or 0 for n in t[1]) for t in types)
+
+
 class Compiled:
     """A kernel for one structure and type of arguments. It may be called in jit and grad too."""
 
@@ -91,12 +105,20 @@ class Compiled:
         closure = lowered._closure
         self._lowered = lowered
         self.as_text, self.graph = lowered.as_text, lowered.graph
+        self._kernel = compile_function(closure.function)
         self._executable = _core.Executable(
-            compile_function(closure.function),
+            self._kernel,
             closure.captures,
             lowered._results,
             closure.weak,
             lowered._donated,
+        )
+
+    def memory_analysis(self) -> MemoryAnalysis:
+        """What a call takes. Every extent must be static."""
+        _, arguments, results = self._lowered._closure.function.signature
+        return MemoryAnalysis(
+            _size_of(arguments), _size_of(results), self._kernel.workspace_size([])
         )
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:

@@ -3,6 +3,7 @@
 import jax
 import jax.numpy as jnp
 import numpy
+import programs
 import pytest
 import workloads
 from checks import assert_close
@@ -23,6 +24,23 @@ SMALL = {
     "gmm": workloads.gmm(11, 3, 5),
     "logistic": workloads.logistic(33, 7),
     "hvp": workloads.hvp(5, 9),
+    "convnet": programs.convnet(2, 8),
+    "graph_net": programs.graph_net(7, 19, 3),
+    "kalman": programs.kalman(5, 3),
+    "char_gru": programs.char_gru(5, 3, 7),
+    "monte_carlo": programs.monte_carlo(23, 5),
+    "word_vectors": programs.word_vectors(11, 13, 3, 2),
+    "hidden_markov": programs.hidden_markov(5, 2, 3, 7),
+    "sinkhorn": programs.sinkhorn(7, 5, 3),
+    "private_sgd": programs.private_sgd(7, 5, 3, 2),
+    "burgers": programs.burgers(7, 3),
+    "vae_adam": programs.vae_adam(3, 7, 5, 2),
+    "radiance_field": programs.radiance_field(3, 5, 7),
+    "poisson_tall": programs.poisson_tall(101, 3, 5),
+    "lasso_wide": programs.lasso_wide(5, 101, 3),
+    "contrastive": programs.contrastive(7, 5),
+    "denoise": programs.denoise(5, 7),
+    "cart_pole": programs.cart_pole(5, 3),
 }
 
 
@@ -34,7 +52,7 @@ def test_agrees_with_jax(name: str) -> None:
         expected = jax.jit(function)(*arguments)
     function, arguments = workload.build(ct, np, workloads.Sampler(workload.dtype))
     assert_close(ct.jit(function)(*arguments), expected)
-    assert_close(function(*arguments), expected)
+    assert_close(function(*ct.device_put(arguments)), expected)
 
 
 def test_arrays_pass_between_jax_and_cotan_without_a_copy() -> None:

@@ -3,14 +3,16 @@
 import importlib
 import json
 import statistics
+import subprocess
 import sys
 import time
+from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
-from timing import execute, time_calls
+from report import Report
+from timing import environment, time_calls
 
-ROUNDS = 3
 TRACED_OPS = 10_000
 CALLS_TIMED_TOGETHER = 1000
 
@@ -27,7 +29,7 @@ def microseconds(call: Callable[[], Any]) -> float:
 
 
 def measure(package: str) -> dict[str, float]:
-    start = time.perf_counter()
+    start = time.perf_counter()  # NumPy, which both need, is already loaded
     t, np = importlib.import_module(package), importlib.import_module(f"{package}.numpy")
     importing = time.perf_counter() - start
 
@@ -51,17 +53,19 @@ def measure(package: str) -> dict[str, float]:
     }
 
 
-def main() -> None:
-    if len(sys.argv) == 2:
-        print(json.dumps(measure(sys.argv[1])))
-        return
-    turns = [[sys.executable, __file__, package] for package in ("cotan", "jax")]
-    rounds = [[execute(turn) for turn in turns] for _ in range(ROUNDS)]
-    print(f"{'':24}{'Cotan':>10}{'JAX':>10}{'ratio':>9}")
+def run(report: Report, options: Namespace) -> None:
+    def turn(package: str) -> Any:
+        command = [sys.executable, __file__, package]
+        return json.loads(subprocess.check_output(command, env=environment()))
+
+    rounds = [(turn("cotan"), turn("jax")) for _ in range(options.rounds)]
+    report.table("what", "Cotan", "JAX", "ratio")
     for row in rounds[0][0]:
-        ours, theirs = (statistics.median(x[row] for x in side) for side in zip(*rounds, strict=True))
-        print(f"{row:24}{ours:10.2f}{theirs:10.2f}{theirs / ours:8.1f}x")
+        ours, theirs = (
+            statistics.median(x[row] for x in side) for side in zip(*rounds, strict=True)
+        )
+        report.row(row, ours, theirs, f"{theirs / ours:.1f}x")
 
 
 if __name__ == "__main__":
-    main()
+    print(json.dumps(measure(sys.argv[1])))

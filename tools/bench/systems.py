@@ -2,83 +2,91 @@
 
 import importlib
 from collections.abc import Callable
-from dataclasses import dataclass
-from types import SimpleNamespace
+from functools import partial
 from typing import Any
 
 import numpy
 
+Function = Callable[..., Any]
 
-@dataclass(frozen=True)
+
 class System:
-    t: Any
-    np: Any
-    put: Callable[[Any], Any]  # a tree of NumPy's arrays, as its own
-    # A function that gives a flat list of results, when they are ready.
-    compile: Callable[[Callable[..., Any]], Callable[..., list[Any]]]
+    """NumPy, which has no transforms, and what the others leave as it is."""
+
+    t: Any = None
+    np: Any = numpy
+    version = numpy.__version__
+
+    def reset(self, dtype: str) -> None:
+        """Prepares for a program in this dtype."""
+
+    def put(self, arrays: Any) -> Any:
+        """A tree of NumPy's arrays, as its own."""
+        return arrays
+
+    def compile(self, function: Function, **options: Any) -> Any:
+        """A function that gives a flat list of results."""
+        return lambda *arguments: [function(*arguments)]
+
+    def waiting(self, function: Function) -> Function:
+        """A function that returns only when its results are ready."""
+        return function
 
 
-def traced(name: str, wide: bool) -> System:
-    t = importlib.import_module(name)
-    t.config.update("jax_enable_x64", wide)
+class Traced(System):
+    def __init__(self, package: str) -> None:
+        self.t, self.np = map(importlib.import_module, (package, f"{package}.numpy"))
+        self.version = self.t.__version__
+        # What a process does once is no part of a program's first call.
+        self.t.jit(self.t.grad(self.np.tanh))(1.0).block_until_ready()
 
-    def compile(function: Callable[..., Any]) -> Callable[..., list[Any]]:
-        jitted = t.jit(lambda *arguments: t.tree.leaves(function(*arguments)))
+    def reset(self, dtype: str) -> None:
+        self.t.config.update("jax_enable_x64", dtype == "float64")
 
-        def call(*arguments: Any) -> list[Any]:
-            results: list[Any] = jitted(*arguments)
+    def put(self, arrays: Any) -> Any:
+        return self.t.block_until_ready(self.t.device_put(arrays))
+
+    def compile(self, function: Function, **options: Any) -> Any:
+        def main(*arguments: Any) -> Any:
+            return self.t.tree.leaves(function(*arguments))
+
+        return self.t.jit(main, **options)
+
+    def waiting(self, function: Function) -> Function:
+        def call(*arguments: Any) -> Any:
+            results = function(*arguments)
             results[-1].block_until_ready()  # one execution fills them all
             return results
 
         return call
 
-    return System(t, importlib.import_module(f"{name}.numpy"), t.device_put, compile)
+
+class Torch(System):
+    def __init__(self, compiles: bool) -> None:
+        self.torch, adapter = map(importlib.import_module, ("torch", "torch_adapter"))
+        self.t, self.np, self.version = adapter.t, adapter.np, str(self.torch.__version__)
+        self.compiles = compiles
+
+    def reset(self, dtype: str) -> None:
+        self.torch.set_default_dtype(getattr(self.torch, dtype))
+        if self.compiles:  # or a function seen at two sizes would get dynamic shapes
+            self.torch.compiler.reset()
+
+    def put(self, arrays: Any) -> Any:
+        def tensor(x: Any) -> Any:
+            return self.torch.tensor(x, dtype=self.torch.int64 if x.dtype.kind == "i" else None)
+
+        return self.t.tree.map(tensor, arrays)
+
+    def compile(self, function: Function, **options: Any) -> Any:
+        run = self.torch.compile(function) if self.compiles else function
+        return lambda *arguments: self.t.tree.leaves(run(*arguments))
 
 
-def torch_system(compiles: bool) -> System:
-    torch = importlib.import_module("torch")
-    tree = importlib.import_module("torch.utils._pytree")
-
-    def value_and_grad(function: Callable[..., Any], argnums: Any = 0) -> Callable[..., Any]:
-        both = torch.func.grad_and_value(function, argnums)
-        return lambda *arguments: both(*arguments)[::-1]
-
-    def scan(step: Callable[..., Any], carry: Any, xs: Any, length: int = 0) -> tuple[Any, Any]:
-        ys = []
-        for x in [None] * length if xs is None else xs:
-            carry, y = step(carry, x)
-            ys.append(y)
-        return carry, None if ys[0] is None else torch.stack(ys)
-
-    t = SimpleNamespace(
-        value_and_grad=value_and_grad,
-        grad=torch.func.grad,
-        jvp=torch.func.jvp,
-        lax=SimpleNamespace(scan=scan),
-    )
-    same = "arange concatenate einsum exp log log1p mean reshape roll sqrt squeeze sum swapaxes"
-    np = SimpleNamespace(
-        **{name: getattr(torch, name) for name in f"{same} tanh tril where zeros".split()},
-        max=torch.amax,
-        maximum=torch.clamp_min,
-        split=lambda x, parts, axis: torch.chunk(x, parts, axis),
-        take_along_axis=lambda x, indices, axis: torch.gather(x, axis, indices),
-    )
-
-    def put(array: Any) -> Any:
-        return torch.tensor(array if array.dtype.kind == "f" else array.astype(numpy.int64))
-
-    def compile(function: Callable[..., Any]) -> Callable[..., list[Any]]:
-        run = torch.compile(function) if compiles else function
-        return lambda *arguments: tree.tree_leaves(run(*arguments))
-
-    return System(t, np, lambda arrays: tree.tree_map(put, arrays), compile)
-
-
-# Each takes whether the workload is in f64.
-SYSTEMS: dict[str, Callable[[bool], System]] = {
-    "Cotan": lambda wide: traced("cotan", wide),
-    "JAX": lambda wide: traced("jax", wide),
-    "PyTorch": lambda _: torch_system(compiles=False),
-    "torch.compile": lambda _: torch_system(compiles=True),
+SYSTEMS: dict[str, Callable[[], System]] = {
+    "Cotan": partial(Traced, "cotan"),
+    "JAX": partial(Traced, "jax"),
+    "PyTorch": partial(Torch, compiles=False),
+    "torch.compile": partial(Torch, compiles=True),
+    "OpenBLAS": System,
 }

@@ -1,14 +1,19 @@
-"""Timing calls, and running a measurement in a process of its own."""
+"""Timing calls, and racing systems that each live in a process of their own."""
 
-import json
+import contextlib
 import os
-import re
+import pickle
+import signal
+import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy
+from numpy.typing import NDArray
 
 # Without these, a peer spends much of a call faulting in the pages that the last call gave back.
 WARM_ALLOCATOR = {
@@ -18,21 +23,17 @@ WARM_ALLOCATOR = {
     "MALLOC_ARENA_MAX": "1",
 }
 UNSET = {*WARM_ALLOCATOR, "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "JAX_COMPILATION_CACHE_DIR"}
-SETTINGS = {
-    "JAX_PLATFORMS": "cpu",
-    "COTAN_CACHE_DIR": "",
-    "TORCHINDUCTOR_FORCE_DISABLE_CACHES": "1",
-}
+SETTINGS = {"JAX_PLATFORMS": "cpu", "COTAN_CACHE_DIR": "", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
+TORCH_SYSTEMS = "PyTorch", "torch.compile"
+
+# The largest error allowed in a result, as a share of its largest element.
+TOLERANCE = 1e-3
+# A peer that takes this many times as long as another gets no further turn.
+OUT_OF_THE_RACE = 1.5
 
 
-def execute(command: list[str], settings: dict[str, str] | None = None) -> Any:
-    """What a command prints, as JSON."""
-    inherited = {name: value for name, value in os.environ.items() if name not in UNSET}
-    environment = inherited | SETTINGS | (settings or {})
-    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
-    if done.returncode:
-        sys.exit(f"bench: failed with status {done.returncode}: {' '.join(command)}")
-    return json.loads(done.stdout)
+def environment(**settings: str) -> dict[str, str]:
+    return {k: v for k, v in os.environ.items() if k not in UNSET} | SETTINGS | settings
 
 
 def time_calls(call: Callable[[], object], fewest: int, seconds: float) -> list[float]:
@@ -46,6 +47,71 @@ def time_calls(call: Callable[[], object], fewest: int, seconds: float) -> list[
     return times
 
 
-def peak_memory_mib() -> float:
-    """getrusage would count the parent's memory from before the exec."""
-    return int(re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())[0]) / 1024
+class Worker:
+    """A process with a Session of worker.py. Between requests it is stopped, so that its idle
+    threads cannot spin."""
+
+    def __init__(self, system: str, python: str = sys.executable, **settings: str) -> None:
+        self.system = system
+        self.process = subprocess.Popen(
+            [python, Path(__file__).with_name("worker.py"), system],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment(**settings),
+        )
+        self.version: str = self.ask("version")
+
+    def ask(self, method: str, *arguments: Any) -> Any:
+        assert self.process.stdin and self.process.stdout
+        self.process.send_signal(signal.SIGCONT)
+        try:
+            pickle.dump((method, arguments), self.process.stdin)
+            self.process.stdin.flush()
+            return pickle.load(self.process.stdout)
+        except (EOFError, BrokenPipeError):
+            sys.exit(f"bench: {self.system} failed to {method} {arguments}")
+        finally:
+            self.process.send_signal(signal.SIGSTOP)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+@contextlib.contextmanager
+def start(
+    systems: Sequence[str], torch_python: str = "", **settings: str
+) -> Iterator[list[Worker]]:
+    """A worker for each system, and a second, with a warm allocator, for each but Cotan."""
+    with contextlib.ExitStack() as stack:
+        workers = []
+        for system in systems:
+            python = torch_python if system in TORCH_SYSTEMS else sys.executable
+            for allocator in [{}] if system == "Cotan" else [{}, WARM_ALLOCATOR]:
+                worker = Worker(system, python, **settings, **allocator)
+                workers.append(stack.enter_context(contextlib.closing(worker)))
+        yield workers
+
+
+def check(subject: str, results: Sequence[NDArray[Any]], expected: Sequence[NDArray[Any]]) -> None:
+    for number, (got, right) in enumerate(zip(results, expected, strict=True)):
+        if got.shape != right.shape:
+            sys.exit(f"bench: {subject}: result {number} is {got.shape}, not {right.shape}")
+        error, largest = numpy.max(numpy.abs(got - right)), numpy.max(numpy.abs(right))
+        if not error <= TOLERANCE * largest:
+            sys.exit(f"bench: {subject}: result {number} errs by {error:.2g} in {largest:.2g}")
+
+
+def race(workers: Sequence[Worker], rounds: int, seconds: float) -> dict[str, float]:
+    """Each system's milliseconds for a warm call of what its workers have loaded."""
+    turns = {worker: [worker.ask("time", seconds)] for worker in workers}
+    lead = min((turns[w][0] for w in workers if w.system != "Cotan"), default=0)
+    racing = [w for w in workers if w.system == "Cotan" or turns[w][0] < OUT_OF_THE_RACE * lead]
+    for worker in racing * (rounds - 1):
+        turns[worker].append(worker.ask("time", seconds))
+    return {
+        worker.system: min(
+            statistics.median(turns[w]) for w in workers if w.system == worker.system
+        )
+        for worker in workers
+    }

@@ -1,36 +1,74 @@
-"""Runs one workload on one system, and prints its timing as JSON."""
+"""One system's process: it reads pickled calls of a Session, and writes their pickled results."""
 
-import argparse
-import json
+import os
+import pickle
 import statistics
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy
+from numpy.typing import NDArray
 from systems import SYSTEMS
-from timing import peak_memory_mib, time_calls
-from workloads import SUITE, Sampler
+from timing import time_calls
+from workloads import Recipe, Sampler
 
-WARM_UP_SECONDS = 0.1
-TIMED_SECONDS = 0.5
-FEWEST_CALLS = 5
+WARM_UP_SHARE = 0.25
+FEWEST_CALLS = 3
+
+
+class Session:
+    def __init__(self, system: str) -> None:
+        self.system = SYSTEMS[system]()
+
+    def version(self) -> str:
+        return self.system.version
+
+    def load(self, recipe: Recipe, dtype: str = "", options: dict[str, Any] | None = None) -> float:
+        """Gives the milliseconds of the first call. `options` are jit's."""
+        workload = recipe()
+        dtype = dtype or workload.dtype
+        self.system.reset(dtype)
+        function, arguments = workload.build(self.system.t, self.system.np, Sampler(dtype))
+        self.function = self.system.compile(function, **options or {})
+        self.arguments = self.system.put(arguments)
+        self.call = partial(self.system.waiting(self.function), *self.arguments)
+        return time_calls(self.call, 1, 0)[0]
+
+    def results(self) -> list[NDArray[Any]]:
+        return [numpy.asarray(x) for x in self.call()]
+
+    def time(self, seconds: float) -> float:
+        """The median warm call. One that outlasts the whole turn is not made again."""
+        warm_up = min(time_calls(self.call, 1, WARM_UP_SHARE * seconds))
+        if warm_up > 1e3 * seconds:
+            return warm_up
+        return statistics.median(time_calls(self.call, FEWEST_CALLS, seconds))
+
+    def memory(self) -> tuple[int, int]:
+        """By the compiler's plan: the bytes of temporaries, and of arguments and results."""
+        plan = self.function.lower(*self.arguments).compile().memory_analysis()
+        return plan.temp_size_in_bytes, plan.argument_size_in_bytes + plan.output_size_in_bytes
+
+    def export(self, folder: Path) -> list[str]:
+        """Saves the program and its inputs, and gives tensor-run's arguments for them."""
+        (folder / "program.mlir").write_text(self.function.lower(*self.arguments).as_text())
+        command = [str(folder / "program.mlir")]
+        for number, x in enumerate(self.system.t.tree.leaves(self.arguments)):
+            command += "--input", str(folder / f"{number}.npy")
+            numpy.save(command[-1], x)
+        return command
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("system", choices=SYSTEMS)
-    parser.add_argument("name", choices=SUITE)
-    parser.add_argument("--save", metavar="FILE.npz", help="where to write the results")
-    request = parser.parse_args()
-
-    workload = SUITE[request.name]
-    system = SYSTEMS[request.system](workload.dtype == "float64")
-    function, arguments = workload.build(system.t, system.np, Sampler(workload.dtype))
-    function, arguments = system.compile(function), system.put(arguments)
-    first = time_calls(lambda: function(*arguments), 1, 0)[0]
-    time_calls(lambda: function(*arguments), 1, WARM_UP_SECONDS)
-    times = time_calls(lambda: function(*arguments), FEWEST_CALLS, TIMED_SECONDS)
-    print(json.dumps([statistics.median(times), first, peak_memory_mib()]))
-    if request.save:
-        numpy.savez(request.save, *map(numpy.asarray, function(*arguments)))
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints stays out of the answers
+    session = Session(sys.argv[1])
+    while True:
+        method, arguments = pickle.load(sys.stdin.buffer)
+        pickle.dump(getattr(session, method)(*arguments), answers)
+        answers.flush()
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ sampler of inputs. It gives the function to compile, and its arguments.
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy
@@ -25,7 +26,7 @@ class Sampler:
     def __call__(self, *shape: int, scale: float = 1, mean: float = 0) -> NDArray[Any]:
         """Normal values. They are the same in any dtype, since they are drawn in f32."""
         values = self.generator.standard_normal(shape, dtype=numpy.float32) * scale + mean
-        return values.astype(self.dtype)
+        return numpy.asarray(values, self.dtype)
 
     def weights(self, inputs: int, outputs: int) -> NDArray[Any]:
         return self(inputs, outputs, scale=inputs**-0.5)
@@ -41,6 +42,10 @@ class Workload:
     flops: float
     dtype: str = "float32"
     has_loop: bool = False
+
+
+# A workload's function with its sizes. Unlike a workload, it can be sent to another process.
+Recipe: TypeAlias = partial[Workload]
 
 
 def softmax(np: Module, x: Array) -> Array:
@@ -126,24 +131,27 @@ def attention(batch: int, heads: int, length: int, depth: int) -> Workload:
     return Workload(build, 6 * batch * heads * length**2 * depth)
 
 
-def gpt_block(batch: int, length: int, width: int, heads: int) -> Workload:
+def gpt_block(batch: int, length: int, width: int, heads: int, layers: int = 1) -> Workload:
     def build(t: Module, np: Module, r: Sampler) -> Program:
         def by_head(x: Array) -> Array:
             return np.swapaxes(np.reshape(x, (batch, length, heads, width // heads)), 1, 2)
 
-        def loss(parameters: tuple[Array, ...], x: Array) -> Array:
-            gain1, bias1, into, out, gain2, bias2, up, down = parameters
-            q, k, v = map(by_head, np.split(layer_norm(np, x, gain1, bias1) @ into, 3, axis=-1))
-            mixed = np.swapaxes(causal_attention(np, q, k, v), 1, 2)
-            x = x + np.reshape(mixed, (batch, length, width)) @ out
-            x = x + gelu(np, layer_norm(np, x, gain2, bias2) @ up) @ down
+        def loss(blocks: list[tuple[Array, ...]], x: Array) -> Array:
+            for gain1, bias1, into, out, gain2, bias2, up, down in blocks:
+                q, k, v = map(by_head, np.split(layer_norm(np, x, gain1, bias1) @ into, 3, axis=-1))
+                mixed = np.swapaxes(causal_attention(np, q, k, v), 1, 2)
+                x = x + np.reshape(mixed, (batch, length, width)) @ out
+                x = x + gelu(np, layer_norm(np, x, gain2, bias2) @ up) @ down
             return np.mean(x * x)
 
-        mixing = r(width), r(width), r.weights(width, 3 * width), r.weights(width, width)
-        feeding = r(width), r(width), r.weights(width, 4 * width), r.weights(4 * width, width)
-        return t.value_and_grad(loss), (mixing + feeding, r(batch, length, width))
+        def block() -> tuple[Array, ...]:
+            mixing = r(width), r(width), r.weights(width, 3 * width), r.weights(width, width)
+            feeding = r(width), r(width), r.weights(width, 4 * width), r.weights(4 * width, width)
+            return mixing + feeding
 
-    return Workload(build, batch * length * width * (72 * width + 6 * length))
+        return t.value_and_grad(loss), ([block() for _ in range(layers)], r(batch, length, width))
+
+    return Workload(build, layers * batch * length * width * (72 * width + 6 * length))
 
 
 def lstm(steps: int, batch: int, width: int) -> Workload:
@@ -250,17 +258,17 @@ def hvp(batch: int, width: int) -> Workload:
 
 
 SUITE = {
-    "mlp_small": mlp(64, 784, 128, 10),
-    "mlp_large": mlp(256, 1024, 1024, 1024, 10),
-    "norm_gelu": norm_gelu(4096, 1024),
-    "cross_entropy": cross_entropy(1024, 8192),
-    "attention": attention(4, 8, 512, 64),
-    "gpt_block": gpt_block(4, 256, 384, 6),
-    "lstm": lstm(128, 16, 64),
-    "ode": ode(2000, 40),
-    "heat": heat(100, 256),
-    "pair_forces": pair_forces(2048),
-    "gmm": gmm(1000, 25, 20),
-    "logistic": logistic(1000, 20),
-    "hvp": hvp(128, 128),
+    "mlp_small": partial(mlp, 64, 784, 128, 10),
+    "mlp_large": partial(mlp, 256, 1024, 1024, 1024, 10),
+    "norm_gelu": partial(norm_gelu, 4096, 1024),
+    "cross_entropy": partial(cross_entropy, 1024, 8192),
+    "attention": partial(attention, 4, 8, 512, 64),
+    "gpt_block": partial(gpt_block, 4, 256, 384, 6),
+    "lstm": partial(lstm, 128, 16, 64),
+    "ode": partial(ode, 2000, 40),
+    "heat": partial(heat, 100, 256),
+    "pair_forces": partial(pair_forces, 2048),
+    "gmm": partial(gmm, 1000, 25, 20),
+    "logistic": partial(logistic, 1000, 20),
+    "hvp": partial(hvp, 128, 128),
 }

@@ -3,3 +3,4 @@
 from cotan.nn import initializers as initializers
 from cotan.nn.activations import *  # noqa: F403
 from cotan.nn.layers import *  # noqa: F403
+from cotan.scipy.special import logsumexp as logsumexp
