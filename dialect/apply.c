@@ -173,11 +173,7 @@ static ct_values widened(ct_node *op) {
   return update ? ct_join(op->builder, CT_VALUES(update), CT_NONE) : apply_in_f32(op);
 }
 
-static ct_values add_primitive(ct_node *op) {
-  if (op->builder->mode.widens && computes_on_halves(op))
-    return widened(op);
-  if (!op->op->shape(op) || op->builder->failed)
-    return CT_NONE;
+static ct_values add_shaped(ct_node *op) {
   // An op that names a function leaves a body that is not its own.
   if (op->body && !op->op->has_body) {
     graph_mode mode = op->builder->mode;
@@ -192,8 +188,25 @@ static ct_values add_primitive(ct_node *op) {
   }
   if (!names_infer(op))
     return CT_NONE;
+  if (op->op->kept)
+    return store(op)->results;
   ct_value simpler = op->results.count == 1 ? fold(op) : NULL;
   return simpler ? only(simpler) : intern(op);
+}
+
+static ct_values add_primitive(ct_node *op) {
+  if (op->builder->mode.widens && computes_on_halves(op))
+    return widened(op);
+  if (!op->op->shape(op) || op->builder->failed)
+    return CT_NONE;
+  bool derives = op->body && !op->op->has_body && op->op != &ct_op_vmap;
+  if (derives && op->body->kept.count && op->builder->mode.differentiate)
+    derivative_run_kept(op);
+  bool kept = !op->copied && (op->op->kept || (op->body && op->body->kept.count));
+  ct_values results = add_shaped(op);
+  if (kept)
+    body_keep(op->builder, ct_at(results, 0));
+  return results;
 }
 
 static bool add(arena *a, void *data) {
@@ -222,6 +235,7 @@ ct_values ct_apply(const ct_node *draft) {
   if (!op.builder)
     return CT_NONE;
   op.attributes = attributes;
+  op.copied = op.results.count;
   op.results = CT_NONE;
   op.result_capacity = 0;
   op.location = op.builder->location;

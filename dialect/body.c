@@ -10,8 +10,23 @@ ct_body *body_open(ct_builder *b, bool sealed) {
   return b->body = body;
 }
 
+void body_keep(ct_builder *b, ct_value x) {
+  if (x)
+    PUSH(b->arena, b->body->kept, x);
+}
+
+static ct_values after_kept(ct_builder *b, ct_values results) {
+  ct_value *waiting = ct_new_values(b, results.count);
+  for (int i = 0; i < results.count; i++)
+    waiting[i] =
+        CT_APPLY(after, ct_join(b, CT_VALUES(results.items[i]), values_of(b->body->kept)), {0});
+  return (ct_values){results.count, waiting};
+}
+
 ct_body *body_close(ct_builder *b, ct_values parameters, ct_values results) {
   ct_body *body = b->body;
+  if (body->kept.count && !b->failed)
+    results = after_kept(b, results);
   b->body = body->parent;
   body->closed = true;
   if (b->failed)
@@ -25,7 +40,8 @@ void body_list(ct_body *body, ct_values results) {
   ct_builder *b = body->builder;
   body->results = ct_join(b, results, CT_NONE);
   value_list captures = {0};
-  body->nodes = body_trace(b, body, body->results, &(map){0}, &captures);
+  ct_values roots = ct_join(b, results, values_of(body->kept));
+  body->nodes = body_trace(b, body, roots, &(map){0}, &captures);
   body->captures = values_of(captures);
   body_set_count(body, body->count);
 }
@@ -98,7 +114,7 @@ void map_all(ct_builder *b, map *values, ct_values from, ct_values to) {
     map_put(b->arena, values, from.items[i], ct_at(to, i));
 }
 
-static ct_body *copy_body(ct_builder *b, const ct_body *body, map *values) {
+ct_body *copy_body(ct_builder *b, const ct_body *body, map *values) {
   body_open(b, body->floor == body);
   ct_value *parameters = ct_new_values(b, body->parameters.count);
   for (int i = 0; i < body->parameters.count; i++) {
@@ -137,5 +153,7 @@ ct_values replay_function(ct_builder *b, ct_values results, map *values, node_re
   b->rewriter_data = data;
   results = replay_body(b, b->root, values);
   b->rewriter = NULL;
+  EACH (x, b->root->kept)
+    b->root->kept.at[x_at] = mapped(values, x);
   return results;
 }

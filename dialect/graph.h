@@ -22,8 +22,9 @@ struct ct_body {
   ct_builder *builder;
   ct_body *parent;
   int depth;
-  ct_body *floor; // the outermost body that work may move to from here
-  ct_value count; // of a counted loop's steps; it is among the captures
+  ct_body *floor;  // the outermost body that work may move to from here
+  ct_value count;  // of a counted loop's steps; it is among the captures
+  value_list kept; // needed as its results are
   bool closed;
   ct_values parameters, results;
   node_list nodes;    // its own that the results need, in order
@@ -109,6 +110,12 @@ ct_dtype promoted_dtype(ct_values values, bool *weak);
 ct_body *body_open(ct_builder *b, bool sealed);
 // Closes the innermost body. Null if the builder has failed.
 ct_body *body_close(ct_builder *b, ct_values parameters, ct_values results);
+// Has the innermost body compute `x` whenever it runs. As it closes, each of its results is made to
+// wait for `x`, so a transformation keeps `x` with no rule for it, and repeats it no more than
+// them.
+void body_keep(ct_builder *b, ct_value x);
+// Its first operand, once the others are computed. It exists in graphs alone, and never in IR.
+extern const ct_op ct_op_after;
 // Sets a body's results, and lists the nodes and captures that they need.
 void body_list(ct_body *body, ct_values results);
 // The nodes of `body` that `roots` need, in order, leaving out values in `seen` and adding to it.
@@ -126,6 +133,8 @@ ct_values mapped_all(ct_builder *b, const map *values, ct_values from);
 void map_all(ct_builder *b, map *values, ct_values from, ct_values to);
 // Builds a node again on mapped operands, and maps and gives its results.
 ct_values replay_node(const ct_node *node, map *values);
+// A closed body like this one, inside the open one.
+ct_body *copy_body(ct_builder *b, const ct_body *body, map *values);
 // Builds a closed body's nodes again, and gives its results.
 ct_values replay_body(ct_builder *b, const ct_body *body, map *values);
 // The same for the nodes that the function's results need, each by way of the rewriter.
@@ -134,6 +143,9 @@ ct_values replay_function(ct_builder *b, ct_values results, map *values, node_re
 
 // Derivative ops
 
+// Runs what the op's body keeps, and leaves it a body that keeps nothing to differentiate. Then no
+// recomputation repeats a print.
+void derivative_run_kept(ct_node *op);
 // Reads the callee as the op's body, with a parameter for each argument in `wrt`.
 bool derivative_read_callee(ct_node *op);
 // The operands that the op differentiates by, as positions.

@@ -49,6 +49,10 @@ static ct_values both_parts(ct_builder *b, const value_list parts[2]) {
 
 ct_values loop_end(loop *l) {
   ct_builder *b = l->b;
+  // A loop that only prints still needs a result, to be kept by.
+  bool is_empty = !l->outputs[LOOP_CARRIED].count && !l->outputs[LOOP_STACKED].count;
+  if (is_empty && b->body->kept.count)
+    loop_next(l, (loop_output){loop_carry(l, ct_scalar(b, CT_BOOL, (ct_number){0}))});
   value_list yielded = {0};
   for (int part = LOOP_CARRIED; part <= LOOP_STACKED; part++)
     EACH (output, l->outputs[part])
@@ -62,7 +66,7 @@ ct_values loop_end(loop *l) {
         map_put(b->arena, output.into, output.key, ct_at(results, i));
       i++;
     }
-  return results;
+  return is_empty ? CT_NONE : results;
 }
 
 // Brings a carry and its next value to one dtype, and says whether the carry has stayed as it was.

@@ -34,8 +34,8 @@ typedef struct {
 
 struct ct_variable {
   ct_builder *builder;
-  ct_node *node; // null for a parameter
-  ct_body *body; // the innermost one that it depends on
+  ct_node *node;               // null for a parameter
+  ct_body *body;               // the innermost one that it depends on
   const char *name;            // the user's, or null
   const axis_name *axis_names; // one for each axis, or null: see names.h
   ct_dtype dtype;
@@ -87,6 +87,7 @@ struct ct_node {
   MlirLocation location;
   int order; // after every node that it reads
   int result_capacity;
+  bool copied; // from another node, and not stated by a program
 };
 
 // Definitions
@@ -124,6 +125,7 @@ struct ct_op {
   bool counts_bools; // it takes bools alone as i32
   ct_attribute_spec attributes[CT_MAX_ATTRIBUTES];
   bool has_body, effects, no_results;
+  bool kept; // each use of it runs, even if nothing reads its result: see body_keep
 
   // A composite has this rule alone. Its shape and its errors are those of its expansion.
   ct_value (*expand)(const ct_node *op);

@@ -203,7 +203,8 @@ static int find_attribute(const ct_node *draft, const char *name) {
 }
 
 static bool has_suffix(const char *text, const char *suffix) {
-  return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+  return strlen(text) >= strlen(suffix) &&
+         strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
 static ir_attr axis_position(ct_builder *b, ir_type type, ir_attr axis) {
@@ -249,12 +250,7 @@ bool read_attributes(ct_node *draft, ir_op op) {
     if (place >= 0)
       s.given[place] = attr.attribute;
   }
-  for (int i = 0; i < ir_operand_count(op); i++) {
-    if (*names_in_type(ir_type_of(ir_operand(op, i)))) {
-      resolve_names(draft, &s, op);
-      break;
-    }
-  }
+  resolve_names(draft, &s, op);
   return read_statement(draft, &s);
 }
 

@@ -20,7 +20,7 @@ static void want(worklist *work, ir_op function) {
 
 static void want_callees(worklist *work, ir_block block) {
   IR_EACH_OP (op, block)
-    if (ir_has(op, "callee"))
+    if (ir_has(op, "callee") && mlirAttributeIsASymbolRef(ir_get(op, "callee")))
       want(work, find_function(work->index, ir_get_text(op, "callee")));
     else if (!IR_NULL(ir_body(op)))
       want_callees(work, ir_body(op));

@@ -124,6 +124,10 @@ static ir_values write_body(writer *w, ir_builder *at, const ct_body *body) {
 static void write_node(writer *w, ir_builder *at, const ct_node *node) {
   arena *a = w->b->arena;
   operand_list operands = written_all(w, node->operands);
+  if (node->op == &ct_op_after) {
+    define(w, node->results, (ir_values){operands.at, 1});
+    return;
+  }
   ir_spec spec = {.name = text_format(a, "ct.%s", node->op->name),
                   .results = types_of(w, node->results),
                   .regions = node->op->has_body};

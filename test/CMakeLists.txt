@@ -22,6 +22,9 @@ foreach(source ${test_programs})
   set_tests_properties(${name} PROPERTIES LABELS c TIMEOUT 600)
 endforeach()
 
+target_compile_definitions(host_test PRIVATE EXAMPLE_PLUGIN="$<TARGET_FILE:example-plugin>")
+add_dependencies(host_test example-plugin)
+
 find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_test(NAME lit COMMAND ${LIT} --succinct --verbose --no-progress-bar
   --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}

@@ -15,5 +15,7 @@ config.environment["PATH"] = os.pathsep.join(
     [os.path.join(build, "bin"), lit_config.params["llvm"], os.environ["PATH"]]
 )
 config.substitutions.append(("%root", os.path.dirname(config.test_source_root)))
+flags = f"$(pkg-config --cflags --libs {build}/cotan-plugin.pc)"
+config.substitutions.append(("%plugin-cc", f"clang -shared -fPIC {flags}"))
 if os.path.isdir("/usr/share/datasets/fashion-mnist"):
     config.available_features.add("fashion-mnist")

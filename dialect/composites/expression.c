@@ -73,7 +73,7 @@ static bool expect(parser *p, const char *token) {
 
 static ct_value call(parser *p, const char *where, const char *name, ct_values arguments) {
   const ct_op *op = op_named(name);
-  if (!op || op->has_body)
+  if (!op || op->has_body || op->kept)
     return refuse(p, where, "there is no function '%s'", name);
   ct_setting attributes[CT_MAX_ATTRIBUTES] = {0};
   for (int i = 0; i < attribute_count(op); i++) {

@@ -11,7 +11,27 @@ static ct_value stand_in(ct_value x) {
   return arena_copy(ct_arena(x->builder), x, 1, sizeof *x);
 }
 
-// The op that made x takes the name into its location, where run-time errors find it.
+// The op that made x takes the name into its location, where graphs find it. So do the checks of
+// the same statement that x needs, for their errors.
+static void name_nodes(ct_node *last, const char *name) {
+  ct_builder *b = last->builder;
+  MlirLocation old = last->location;
+  node_list found = {0};
+  map seen = {0};
+  PUSH(b->arena, found, last);
+  EACH (node, found) {
+    if (node == last || node->op->effects)
+      node->location = mlirLocationNameGet(b->context, ir_string(name), old);
+    for (int i = 0; i < node->operands.count; i++) {
+      ct_node *source = ct_operand(node, i)->node;
+      if (!source || map_get(&seen, source) || !mlirLocationEqual(source->location, old))
+        continue;
+      map_put(b->arena, &seen, source, source);
+      PUSH(b->arena, found, source);
+    }
+  }
+}
+
 static ct_value named(const ct_node *op) {
   ct_builder *b = op->builder;
   ct_value x = ct_operand(op, 0);
@@ -26,7 +46,7 @@ static ct_value named(const ct_node *op) {
   if (!b->mode.expands)
     x = stand_in(x);
   else if (x->node)
-    x->node->location = mlirLocationNameGet(b->context, ir_string(name), x->node->location);
+    name_nodes(x->node, name);
   x->name = name;
   return x;
 }

@@ -67,6 +67,8 @@ static ct_values run_once(ct_builder *b, const ct_body *branch, ct_values otherw
       map_put(b->arena, &values, x, carry);
   }
   loop_next_all(&l, converted(b, replay_body(b, branch, &values), otherwise));
+  EACH (x, branch->kept)
+    body_keep(b, map_get(&values, x));
   b->location = location;
   return loop_end(&l);
 }

@@ -67,6 +67,32 @@ bool derivative_read_callee(ct_node *op) {
   return op->body;
 }
 
+static ct_values without_kept(const ct_node *old, const ct_node *draft, void *data) {
+  (void)data;
+  ct_builder *b = old->builder;
+  if (old->op == &ct_op_after)
+    return ct_part(draft->operands, 0, 1);
+  return old->op->kept ? ct_join(b, CT_VALUES(ct_scalar(b, CT_BOOL, (ct_number){0, true})), CT_NONE)
+                       : ct_apply(draft);
+}
+
+void derivative_run_kept(ct_node *op) {
+  ct_builder *b = op->builder;
+  ct_ints wrt = derivative_wrt(op);
+  map values = {0};
+  for (int i = 0; i < wrt.count; i++)
+    map_put(b->arena, &values, op->body->parameters.items[i], ct_operand(op, (int)wrt.items[i]));
+  replay_body(b, op->body, &values);
+  EACH (x, op->body->kept)
+    body_keep(b, map_get(&values, x));
+  node_rewriter *outer = b->rewriter;
+  b->rewriter = without_kept;
+  ct_body *quiet = copy_body(b, op->body, &(map){0});
+  b->rewriter = outer;
+  b->location = op->location;
+  op->body = quiet ? quiet : op->body;
+}
+
 ct_values float_values(ct_builder *b, ct_values values) {
   value_list floats = {0};
   for (int i = 0; i < values.count; i++)

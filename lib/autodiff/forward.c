@@ -17,6 +17,7 @@ static ct_value apply_rule(forward *f, const ct_node *node, ct_value result) {
   ct_builder *b = f->b;
   ct_values operands = mapped_all(b, &f->primals, node->operands);
   ct_value *tangents = ct_new_values(b, operands.count);
+  b->location = ir_location_with_note(node->location, node->op->name);
   if (node->op->jvp) {
     for (int i = 0; i < operands.count; i++)
       tangents[i] = map_get(&f->tangents, ct_operand(node, i));

@@ -80,8 +80,9 @@ static ct_kernel *compile_module(const ct_function *function, ir_op module,
 
 static bool check_host_calls(ir_block block, const ct_options *options) {
   IR_EACH_OP (op, block) {
-    const char *name = ir_is(op, "ct.print") ? "print" : NULL;
-    name = ir_is(op, "ct.host_call") ? ir_get_text(op, "name") : name;
+    const char *name =
+        ir_is(op, "ct.print") || ir_is(op, "ct.host_call") ? ir_get_text(op, "name") : NULL;
+    name = !name && ir_is(op, "ct.print") ? "print" : name;
     if (name && !callback_find(options->host_functions, options->host_function_count, name))
       return ir_error(op, "the host supplies no function '%s'", name);
     for (int i = 0; i < mlirOperationGetNumRegions(op); i++)

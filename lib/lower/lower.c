@@ -5,18 +5,21 @@
 #include "dialect/types.h"
 #include "dialect/write.h"
 
-// Ops are lowered without knowing which of their forms will be read, so some go unused.
-static void erase_unused(arena *a, ir_block block) {
+// Ops are lowered without knowing which of their forms will be read, so some go unused. Says
+// whether the block calls the host, which it must go on doing.
+static bool erase_unused(arena *a, ir_block block) {
   LIST(ir_op) ops = {0};
   IR_EACH_OP (op, block)
     PUSH(a, ops, op);
+  bool any_calls = false;
   for (int i = ops.count - 1; i >= 0; i--) {
     ir_op op = ops.at[i];
-    if (ir_result_count(op) == 1 && ir_is_unused(ir_result(op, 0)))
+    bool calls = ir_is(op, "ctl.call") || (!IR_NULL(ir_body(op)) && erase_unused(a, ir_body(op)));
+    if (!calls && ir_result_count(op) == 1 && ir_is_unused(ir_result(op, 0)))
       mlirOperationDestroy(op);
-    else if (!IR_NULL(ir_body(op)))
-      erase_unused(a, ir_body(op));
+    any_calls |= calls;
   }
+  return any_calls;
 }
 
 static void lower_prologue(ct_lowering *l) {

@@ -216,8 +216,8 @@ static ct_status refuse_nans(const ct_kernel *kernel, const DLTensor *outputs, i
       status = ct_tensor_clone(&dense, &outputs[i], failure);
     for (int64_t at = dense.data ? tensor_element_count(&dense) : 0; at-- > 0 && status == CT_OK;)
       if (isnan(tensor_get(&dense, at)))
-        status = FAIL(failure, CT_RUNTIME_ERROR, "@%s: result %d holds a NaN",
-                      kernel->signature.name, i);
+        status =
+            FAIL(failure, CT_FOUND_NAN, "@%s: result %d holds a NaN", kernel->signature.name, i);
     ct_tensor_free(&dense);
   }
   return status;
@@ -231,7 +231,7 @@ ct_status ct_call(const ct_kernel *kernel, const DLTensor *inputs, int input_cou
     return status;
   status = refuse_nans(kernel, outputs, output_count, failure);
   // If the finder fails too, its message is the better one.
-  if (status == CT_RUNTIME_ERROR)
+  if (status == CT_FOUND_NAN)
     ct_call(kernel->nan_finder, inputs, input_count, outputs, output_count, failure);
   return status;
 }

@@ -95,6 +95,8 @@ void prune_loops(ct_body *body, ct_values results) {
   pruning p = {.b = body->builder};
   for (int i = 0; i < body->results.count; i++)
     mark(&p, body->results.items[i]);
+  EACH (x, body->kept)
+    mark(&p, x);
   mark_body(&p, body);
   sweep_body(&p, body);
 }

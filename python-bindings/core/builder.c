@@ -112,6 +112,30 @@ static PyObject *weaken(PyObject *self, PyObject *Py_UNUSED(args)) {
   return value ? wrap_value(((value_object *)self)->owner, ct_weak(value)) : NULL;
 }
 
+static PyObject *get_axis_names(PyObject *self, void *Py_UNUSED(closure)) {
+  ct_value value = unwrap_value(self);
+  return value ? PyUnicode_FromString(ct_axis_names(value)) : NULL;
+}
+
+static PyObject *axis_named(PyObject *self, PyObject *args) {
+  builder_object *owner = ((value_object *)self)->owner;
+  ct_value value = unwrap_value(self);
+  const char *name;
+  if (!value || !PyArg_ParseTuple(args, "s", &name))
+    return NULL;
+  int64_t axis = ct_axis_named(value, name);
+  return ct_error_status(owner->owner->lease.context) == CT_OK ? PyLong_FromLongLong(axis)
+                                                               : raise_builder_error(owner);
+}
+
+static PyObject *select_label(PyObject *self, PyObject *args) {
+  ct_value value = unwrap_value(self);
+  const char *axis, *label;
+  if (!value || !PyArg_ParseTuple(args, "ss", &axis, &label))
+    return NULL;
+  return wrap_value(((value_object *)self)->owner, ct_select(value, axis, label));
+}
+
 // Starting and finishing
 
 static PyObject *new_builder(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
@@ -368,11 +392,17 @@ bool add_builders(PyObject *module) {
       {Py_tp_methods, builder_methods},
       {0},
   };
-  static PyMethodDef value_methods[] = {{"weaken", weaken, METH_NOARGS}, {0}};
+  static PyMethodDef value_methods[] = {
+      {"weaken", weaken, METH_NOARGS},
+      {"axis_named", axis_named, METH_VARARGS},
+      {"select", select_label, METH_VARARGS},
+      {0},
+  };
   static PyGetSetDef value_properties[] = {
       {"type", get_type},
       {"is_extent", get_is_extent},
       {"identity", get_identity},
+      {"axis_names", get_axis_names},
       {0},
   };
   static PyType_Slot value_slots[] = {

@@ -6,6 +6,7 @@
 typedef struct {
   PyObject_HEAD
   ct_kernel *kernel;
+  PyObject *server;
 } kernel_object;
 
 typedef struct {
@@ -19,17 +20,20 @@ typedef struct {
 
 static PyTypeObject *kernel_type, *executable_type;
 
-PyObject *wrap_kernel(ct_kernel *kernel) {
+PyObject *wrap_kernel(ct_kernel *kernel, PyObject *server) {
   kernel_object *self = NEW_OBJECT(kernel_object, kernel_type);
-  if (self)
-    self->kernel = kernel;
-  else
+  if (!self) {
     ct_kernel_destroy(kernel);
+    return NULL;
+  }
+  self->kernel = kernel;
+  self->server = Py_NewRef(server);
   return (PyObject *)self;
 }
 
 static void dealloc_kernel(PyObject *self) {
   ct_kernel_destroy(((kernel_object *)self)->kernel);
+  Py_DECREF(((kernel_object *)self)->server);
   free_object(self);
 }
 
@@ -71,7 +75,8 @@ static bool compute(const call *c) {
   PyEval_RestoreThread(thread);
   for (int i = 0; status != CT_OK && i < c->output_count; i++)
     ct_tensor_free(&outputs[i]);
-  return status == CT_OK || raise_failure(status, failure.message);
+  // A callback that raised has left its own exception.
+  return status == CT_OK || (!PyErr_Occurred() && raise_failure(status, failure.message));
 }
 
 static PyObject *collect_results(const call *c) {

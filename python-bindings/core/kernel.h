@@ -4,8 +4,8 @@
 
 #include "core.h"
 
-// Takes over the kernel, even on failure.
-PyObject *wrap_kernel(ct_kernel *kernel);
+// Takes over the kernel, even on failure, and keeps what serves its calls of the host.
+PyObject *wrap_kernel(ct_kernel *kernel, PyObject *server);
 
 // Replaces each item of a list by its array.
 bool convert_leaves(PyObject *leaves);

@@ -88,7 +88,7 @@ static bool add_constants(PyObject *module) {
       CONSTANT(TAKES_INTEGER), CONSTANT(TAKES_INTEGERS), CONSTANT(TAKES_EXTENT),
       CONSTANT(TAKES_EXTENTS), CONSTANT(TAKES_SHAPE),    CONSTANT(TAKES_DTYPE),
       CONSTANT(TAKES_TEXT),    CONSTANT(TAKES_OTHER),    CONSTANT(SHOW_IR),
-      CONSTANT(SHOW_LOCATED),  CONSTANT(SHOW_GRAPH),
+      CONSTANT(SHOW_LOCATED),  CONSTANT(SHOW_GRAPH),     CONSTANT(FOUND_NAN),
   };
   for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
     if (PyModule_AddIntConstant(module, constants[i].name, constants[i].value) < 0)
@@ -115,7 +115,7 @@ PyMODINIT_FUNC PyInit__core(void) {
   PyObject *module = PyModule_Create(&definition);
   if (module && !(add_constants(module) && add_arrays(module) && add_dlpack(module) &&
                   add_trees(module) && add_programs(module) && add_builders(module) &&
-                  add_kernels(module) && add_dispatch(module)))
+                  add_kernels(module) && add_dispatch(module) && add_hosting(module)))
     Py_CLEAR(module);
   return module;
 }

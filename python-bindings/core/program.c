@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include "host.h"
 #include "kernel.h"
 
 #include <string.h>
@@ -80,10 +81,9 @@ static PyObject *new_module(PyTypeObject *type, PyObject *args, PyObject *keywor
     self->module = ct_load(context, path);
   else
     self->module = text ? ct_parse(context, text) : ct_module_create(context);
-  if (!self->module) {
-    raise_module_error(self);
+  self->callbacks = self->module ? PyDict_New() : raise_module_error(self);
+  if (!self->callbacks)
     Py_CLEAR(self);
-  }
   return (PyObject *)self;
 }
 
@@ -94,6 +94,7 @@ static void dealloc_module(PyObject *object) {
     spare = self->lease;
   else
     ct_context_destroy(self->lease.context);
+  Py_XDECREF(self->callbacks);
   free_object(object);
 }
 
@@ -114,9 +115,14 @@ static PyObject *public_name(PyObject *self, PyObject *args) {
 static PyObject *import_function(PyObject *object, PyObject *args) {
   module_object *self = (module_object *)object;
   function_object *other;
-  if (!PyArg_ParseTuple(args, "O!", function_type, &other))
+  if (!PyArg_ParseTuple(args, "O!", function_type, &other) ||
+      PyDict_Update(self->callbacks, other->owner->callbacks) < 0)
     return NULL;
   return wrap_function(self, ct_import(self->module, other->function));
+}
+
+static PyObject *get_callbacks(PyObject *self, void *Py_UNUSED(closure)) {
+  return Py_NewRef(((module_object *)self)->callbacks);
 }
 
 // Function
@@ -127,11 +133,11 @@ static void dealloc_function(PyObject *self) {
 }
 
 static PyObject *derive(PyObject *object, PyObject *positions,
-                        ct_function *(*transform)(ct_function *, ct_ints)) {
+                        ct_function *(*derivative)(ct_function *, ct_ints)) {
   function_object *self = (function_object *)object;
   ct_ints wrt = {0};
   PyObject *derived = read_ints(positions, &wrt)
-                          ? wrap_function(self->owner, transform(self->function, wrt))
+                          ? wrap_function(self->owner, derivative(self->function, wrt))
                           : NULL;
   PyMem_Free((void *)wrt.items);
   return derived;
@@ -196,13 +202,27 @@ static PyObject *show(PyObject *object, PyObject *args) {
 
 static PyObject *compile(PyObject *object, PyObject *args) {
   function_object *self = (function_object *)object;
-  int oracle;
-  if (!PyArg_ParseTuple(args, "p", &oracle))
+  int oracle, debug_nans;
+  PyObject *server;
+  if (!PyArg_ParseTuple(args, "ppO", &oracle, &debug_nans, &server))
     return NULL;
+  ct_host_function host = host_function_of(server);
+  ct_options options = {.oracle = oracle,
+                        .debug_nans = debug_nans,
+                        .host_functions = &host,
+                        .host_function_count = 1};
   PyThreadState *thread = PyEval_SaveThread();
-  ct_kernel *kernel = ct_compile(self->function, &(ct_options){.oracle = oracle});
+  ct_kernel *kernel = ct_compile(self->function, &options);
   PyEval_RestoreThread(thread);
-  return kernel ? wrap_kernel(kernel) : raise_module_error(self->owner);
+  return kernel ? wrap_kernel(kernel, server) : raise_module_error(self->owner);
+}
+
+static PyObject *transform(PyObject *object, PyObject *args) {
+  function_object *self = (function_object *)object;
+  const char *pass, *options;
+  if (!PyArg_ParseTuple(args, "ss", &pass, &options))
+    return NULL;
+  return wrap_function(self->owner, ct_transform(self->function, pass, options));
 }
 
 static PyObject *type_list(int count, const ct_type *types) {
@@ -232,7 +252,9 @@ bool add_programs(PyObject *module) {
       {"import_function", import_function, METH_VARARGS},
       {0},
   };
+  static PyGetSetDef module_properties[] = {{"callbacks", get_callbacks}, {0}};
   static PyType_Slot module_slots[] = {
+      {Py_tp_getset, module_properties},
       {Py_tp_new, (void *)new_module},
       {Py_tp_dealloc, (void *)dealloc_module},
       {Py_tp_methods, module_methods},
@@ -245,6 +267,7 @@ bool add_programs(PyObject *module) {
       {"vmap", vmap, METH_VARARGS},
       {"set_rules", set_rules, METH_VARARGS},
       {"saved_values", saved_values, METH_O},
+      {"transform", transform, METH_VARARGS},
       {"show", show, METH_VARARGS},
       {"compile", compile, METH_VARARGS},
       {0},

@@ -16,6 +16,7 @@ typedef struct {
   PyObject_HEAD
   context_lease lease;
   ct_module *module;
+  PyObject *callbacks; // a dict of what its functions call, by name
 } module_object;
 
 typedef struct {

@@ -1,5 +1,6 @@
 """Calling a function of the IR: it joins the current trace, or else it is compiled and run."""
 
+import functools
 import hashlib
 import os
 import threading
@@ -29,9 +30,22 @@ def show(function: _core.Function, view: int) -> str:
         return function.show(view)
 
 
+def _serve(
+    callbacks: dict[str, Any], name: str, message: str, inputs: list[Array], types: list[Any]
+) -> list[Any]:
+    """Answers a kernel's call of its host."""
+    if name in callbacks:
+        return list(callbacks[name](inputs, types))
+    if name != "print":
+        raise LookupError(f"the host supplies no function {name!r}")
+    print(*[f"{message}:" if inputs else message] if message else [], *inputs)
+    return []
+
+
 def compile_function(function: _core.Function) -> _core.Kernel:
+    server = functools.partial(_serve, function.module.callbacks)
     with library_lock:
-        return function.compile(config.read("cotan_oracle"))
+        return function.compile(config.read("cotan_oracle"), config.read("jax_debug_nans"), server)
 
 
 def _cached_kernel(function: _core.Function) -> _core.Kernel:

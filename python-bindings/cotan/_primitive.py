@@ -179,10 +179,14 @@ class Ops:
     """
 
     def __init__(self) -> None:
+        self._bind()
+
+    def _bind(self) -> None:
+        """Adds the ops that it lacks, as after a plug-in is loaded."""
         for index, (name, summary, attributes) in enumerate(_core.op_table()):
             kinds = {attribute: kind for attribute, kind, _ in attributes}
-            if _core.TAKES_OTHER not in kinds.values():
-                own = f"_{name}" if name in vars(Ops) else name
+            own = f"_{name}" if name in vars(Ops) else name
+            if _core.TAKES_OTHER not in kinds.values() and own not in vars(self):
                 setattr(self, own, Primitive(index, name, summary, kinds))
 
     def segment_sum(

@@ -1,11 +1,12 @@
-"""Moving trees of arrays into Cotan and out of it."""
+"""Moving trees of arrays into Cotan and out of it, and laying them out for others."""
 
 from typing import Any
 
 import numpy
 
-from cotan._array import Array
-from cotan._trace import snapshot
+from cotan import _core
+from cotan._array import Array, ArrayLike
+from cotan._trace import as_array, snapshot
 from cotan.tree_util import tree_map
 
 
@@ -22,3 +23,21 @@ def device_get(x: Any) -> Any:
 def block_until_ready(x: Any) -> Any:
     """A call returns when its results are ready, so there is nothing to wait for."""
     return x
+
+
+def to_row_major(x: ArrayLike) -> Array:
+    """A copy whose last axis is contiguous in memory, as in C."""
+    return _core.copy_array(x, as_array(x).weak_type)
+
+
+def to_column_major(x: ArrayLike) -> Array:
+    """A copy whose first axis is contiguous in memory, as in Fortran and BLAS."""
+    return _core.column_major(x)
+
+
+def to_png(image: ArrayLike) -> bytes:
+    """The bytes of a PNG file, for height x width, or that with 1 to 4 channels after it.
+
+    The elements are uint8, bools, or floats, which are clamped to 0 and 1.
+    """
+    return bytes(_core.encode_png(image))

@@ -7,6 +7,8 @@ __all__ = ["read", "update"]
 _values = {
     # Creation functions give float64 in place of float32.
     "jax_enable_x64": False,
+    # A call whose result holds a NaN raises an error that names the op that made it.
+    "jax_debug_nans": False,
     # Kernels are the plain loops of `tensor-run -O0`.
     "cotan_oracle": False,
 }

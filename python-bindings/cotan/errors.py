@@ -8,6 +8,7 @@ from cotan import _core
 
 __all__ = [
     "ConcretizationTypeError",
+    "NanError",
     "ProgramError",
     "RunError",
     "UnexpectedTracerError",
@@ -25,6 +26,10 @@ class UpdateError(ProgramError, IndexError):
 
 class RunError(IndexError, RuntimeError):
     """A call failed on its data: an index was out of range, or an array had been deleted."""
+
+
+class NanError(FloatingPointError):
+    """A result holds a NaN, and the setting jax_debug_nans is on."""
 
 
 class ConcretizationTypeError(TypeError):
@@ -64,4 +69,6 @@ def from_status(status: int, message: str) -> Exception:
         message = f"{match[1]}{column}: {message[match.end() :]}"
     else:
         message = placed(message.removeprefix("error: "))
+    if status == _core.FOUND_NAN:
+        return NanError(message)
     return RunError(message) if status == _core.RUNTIME_ERROR else ProgramError(message)

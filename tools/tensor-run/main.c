@@ -110,7 +110,8 @@ static ct_function *find_function(arena *a, job *self) {
 
 static bool print_value(void *data, const ct_host_request *printed, ct_failure *failure) {
   (void)data, (void)failure;
-  (void)fprintf(stderr, "%s%s", printed->message, *printed->message ? ": " : "");
+  const char *end = printed->input_count ? ": " : "\n";
+  (void)fprintf(stderr, "%s%s", printed->message, *printed->message ? end : "");
   for (int i = 0; i < printed->input_count; i++)
     literal_print(stderr, &printed->inputs[i]);
   return true;
@@ -168,8 +169,7 @@ static bool deliver(arena *a, const job *self) {
   if (!asked->outputs.count && !asked->bench && !asked->check_grads)
     for (int i = 0; i < self->call.output_count; i++)
       literal_print(stdout, &self->call.outputs[i]);
-  return flush_standard_output() &&
-         write_outputs(a, asked, self->call.outputs);
+  return flush_standard_output() && write_outputs(a, asked, self->call.outputs);
 }
 
 static bool run(arena *a, job *self) {

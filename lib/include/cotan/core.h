@@ -25,6 +25,7 @@ typedef enum {
   CT_RUNTIME_ERROR,    // a kernel's check failed, such as an index out of range
   CT_IO_ERROR,
   CT_OUT_OF_MEMORY,
+  CT_FOUND_NAN, // a kernel that was compiled with debug_nans gave one
 } ct_status;
 
 // Returns null when out of memory.

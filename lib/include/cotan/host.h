@@ -15,8 +15,9 @@ extern "C" {
 ct_value ct_host_call(ct_builder *builder, const char *name, ct_values operands, ct_type type);
 ct_value ct_host_call_like(const char *name, ct_values operands, ct_value like);
 
-// Gives `x`. Each time that is computed, the host's function "print" gets x and the message.
-ct_value ct_print(ct_value x, const char *message);
+// Passes the message and the values to the host's function "print", each time that the function,
+// loop step or branch being built runs.
+void ct_print(ct_builder *builder, const char *message, ct_values values);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -64,8 +64,6 @@ def scan(
         types = [x._type for x in operands]
         slices = [(dtype, shape[1:], weak) for dtype, shape, weak in types[count:]]
         first, structure = traced_step(*types[:count], *slices)
-        if not first.weak:
-            return _core.unflatten(structure, [])
         steps = None if length is None else trace.lift(as_extent(length)).value
         outputs = len(first.weak) - count
         kept = snapshots_for(snapshots, types[count][1][0] if stacks else length)
