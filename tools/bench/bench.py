@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import contractions
+import ops
 import overheads
 import scaling
 import suites
@@ -16,7 +17,12 @@ from workloads import SUITE
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 SUITES = {"suite": SUITE, "programs": PROGRAMS}
-TABLES = {"contractions": contractions.run, "scaling": scaling.run, "overheads": overheads.run}
+TABLES = {
+    "contractions": contractions.run,
+    "ops": ops.run,
+    "scaling": scaling.run,
+    "overheads": overheads.run,
+}
 
 
 def parse() -> argparse.Namespace:
@@ -25,6 +31,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(known)}")
     parser.add_argument("--rounds", type=int, default=3, help="turns for each system (default: 3)")
     parser.add_argument("--seconds", type=float, default=0.15, help="of a turn (default: 0.15)")
+    parser.add_argument("--ops", nargs="+", default=["*"], metavar="PATTERN", help="such as 'sum*'")
     parser.add_argument("--torch", metavar="PYTHON", help="a Python with PyTorch, to time it too")
     parser.add_argument("--tensor-run", type=Path, default=BUILD / "bin/tensor-run", metavar="PATH")
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")

@@ -65,7 +65,7 @@ class Torch(System):
     def __init__(self, compiles: bool) -> None:
         self.torch, adapter = map(importlib.import_module, ("torch", "torch_adapter"))
         self.t, self.np, self.version = adapter.t, adapter.np, str(self.torch.__version__)
-        self.compiles = compiles
+        self.tensor, self.compiles = adapter.tensor, compiles
 
     def reset(self, dtype: str) -> None:
         self.torch.set_default_dtype(getattr(self.torch, dtype))
@@ -73,10 +73,7 @@ class Torch(System):
             self.torch.compiler.reset()
 
     def put(self, arrays: Any) -> Any:
-        def tensor(x: Any) -> Any:
-            return self.torch.tensor(x, dtype=self.torch.int64 if x.dtype.kind == "i" else None)
-
-        return self.t.tree.map(tensor, arrays)
+        return self.t.tree.map(self.tensor, arrays)
 
     def compile(self, function: Function, **options: Any) -> Any:
         run = self.torch.compile(function) if self.compiles else function

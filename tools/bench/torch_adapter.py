@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import torch
+from op_layers import EPSILON
 from torch.nn import functional
 from torch.utils import _pytree
 
@@ -13,6 +14,10 @@ Function = Callable[..., Any]
 
 def same(module: Any, names: str) -> dict[str, Function]:
     return {name: getattr(module, name) for name in names.split()}
+
+
+def tensor(array: Any) -> Any:
+    return torch.tensor(array, dtype=torch.int64 if array.dtype.kind == "i" else None)
 
 
 def value_and_grad(function: Function, argnums: Any = 0) -> Function:
@@ -28,10 +33,38 @@ def scan(step: Function, carry: Any, xs: Any, length: int = 0) -> tuple[Any, Any
     return carry, None if ys[0] is None else torch.stack(ys)
 
 
-def conv(x: Any, w: Any, strides: Any, padding: str, dimension_numbers: Any) -> Any:
-    assert dimension_numbers == ("NHWC", "HWIO", "NHWC")
-    y = functional.conv2d(x.movedim(-1, 1), w.permute(3, 2, 0, 1), None, strides, padding.lower())
-    return y.movedim(1, -1)
+def vjp(function: Function, *arguments: Any) -> tuple[Any, Function]:
+    """Through autograd, which costs less for each call than torch.func does."""
+    result = function(*(x.requires_grad_() for x in arguments))
+    return result, lambda cotangent: torch.autograd.grad(result, arguments, cotangent)
+
+
+def conv(
+    x: Any, w: Any, strides: Any, padding: Any, dimension_numbers: Any, feature_group_count: int = 1
+) -> Any:
+    native = getattr(functional, f"conv{len(strides)}d")
+    widths = padding.lower() if isinstance(padding, str) else [before for before, _ in padding]
+    options = None, strides, widths, 1, feature_group_count
+    if dimension_numbers[0][1] == "C":
+        return native(x, w, *options)
+    return native(x.movedim(-1, 1), w.movedim((-1, -2), (0, 1)), *options).movedim(1, -1)
+
+
+def pool(native: Function) -> Function:
+    def apply(
+        x: Any, sizes: Any, strides: Any, padding: Any = (), channels_last: bool = True
+    ) -> Any:
+        options = sizes, strides, [before for before, _ in padding] or 0
+        if channels_last:
+            return native(x.movedim(-1, 1), *options).movedim(1, -1)
+        return native(x, *options)
+
+    return apply
+
+
+def attention(*heads: Any, is_causal: bool) -> Any:
+    swapped = (x.transpose(1, 2) for x in heads)
+    return functional.scaled_dot_product_attention(*swapped, is_causal=is_causal).transpose(1, 2)
 
 
 def sum_pool(x: Any, start: float, add: Function, window: Any, strides: Any, padding: str) -> Any:
@@ -47,14 +80,35 @@ def segment_sum(data: Any, segments: Any, count: int) -> Any:
 t = SimpleNamespace(
     **same(torch.func, "grad jvp vmap"),
     value_and_grad=value_and_grad,
+    vjp=vjp,
+    eval_shape=lambda function, *arrays: function(*map(tensor, arrays)),
     lax=SimpleNamespace(
-        add=torch.add, scan=scan, conv_general_dilated=conv, reduce_window=sum_pool
+        **same(torch, "add erf lgamma rsqrt"),
+        top_k=torch.topk,
+        scan=scan,
+        conv_general_dilated=conv,
+        reduce_window=sum_pool,
     ),
     nn=SimpleNamespace(
-        **same(functional, "log_softmax relu sigmoid silu softplus"),
+        **same(functional, "cross_entropy log_softmax relu sigmoid silu softmax softplus"),
         gelu=lambda x: functional.gelu(x, approximate="tanh"),
         log_sigmoid=functional.logsigmoid,
         logsumexp=torch.logsumexp,
+        stored=lambda x: x.detach().contiguous(),
+        add_at=lambda x, indices, updates: x.index_add(0, indices, updates),
+        layer_norm=lambda x, scale, bias: functional.layer_norm(x, scale.shape, scale, bias),
+        rms_norm=lambda x, scale: functional.rms_norm(x, scale.shape, scale, EPSILON),
+        dropout=lambda key, x, rate: functional.dropout(x, rate),
+        max_pool=pool(functional.max_pool2d),
+        avg_pool=pool(functional.avg_pool2d),
+        dot_product_attention=attention,
+    ),
+    random=SimpleNamespace(
+        key=lambda seed: None,
+        uniform=lambda key, shape: torch.rand(shape),
+        normal=lambda key, shape: torch.randn(shape),
+        randint=lambda key, shape, low, high, _: torch.randint(low, high, shape, dtype=torch.int32),
+        categorical=lambda key, logits: torch.multinomial(logits.softmax(-1), 1),
     ),
     ops=SimpleNamespace(segment_sum=segment_sum),
     tree=SimpleNamespace(leaves=_pytree.tree_leaves, map=_pytree.tree_map),
@@ -62,6 +116,12 @@ t = SimpleNamespace(
 np = SimpleNamespace(
     **same(torch, "abs arange concatenate cos cumsum diag einsum exp log log1p mean outer reshape"),
     **same(torch, "roll sin sqrt squeeze stack sum swapaxes tanh tril where zeros zeros_like"),
+    **same(torch, "arctan2 argmax argsort flip prod searchsorted"),
+    pad=lambda x, width: functional.pad(x, (width,) * 2 * x.ndim),
+    repeat=torch.repeat_interleave,
+    sort=lambda x, axis: torch.sort(x, axis)[0],
+    take=lambda x, indices, axis: torch.index_select(x, axis, indices),
+    var=lambda x, axis: torch.var(x, axis, correction=0),
     linalg=SimpleNamespace(norm=lambda x, axis, keepdims: torch.norm(x, 2, axis, keepdims)),
     max=torch.amax,
     maximum=torch.clamp_min,

@@ -39,6 +39,9 @@ class Session:
     def results(self) -> list[NDArray[Any]]:
         return [numpy.asarray(x) for x in self.call()]
 
+    def shapes(self) -> list[tuple[int, ...]]:
+        return [tuple(x.shape) for x in self.arguments]
+
     def time(self, seconds: float) -> float:
         """The median warm call. One that outlasts the whole turn is not made again."""
         warm_up = min(time_calls(self.call, 1, WARM_UP_SHARE * seconds))
