@@ -4,6 +4,7 @@
 #   make demo    trains a network on Fashion-MNIST
 #   make test    every test, then again under ASan and UBSan
 #   make bench   times Cotan beside JAX; BENCH="heat mlp_small" picks programs
+#   make docs    writes docs/ops.md from the op table
 #   make lint    checks format, clang-tidy, ruff and mypy; `make format` rewrites
 
 JOBS ?= $(shell nproc)
@@ -12,7 +13,7 @@ VENV = build/venv
 LLVM_BIN = $(if $(LLVM_ROOT),$(LLVM_ROOT),/usr/lib/llvm-22)/bin
 SOURCES = $(shell find dialect lib tools python-bindings test docs -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: all configure demo test bench lint format clean
+.PHONY: all configure demo test bench docs lint format clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -40,6 +41,11 @@ bench: configure $(VENV)/installed
 	@cmake --build build --parallel $(JOBS) --target cotan-python
 	@PYTHONPATH=build/python $(VENV)/bin/python tools/bench/bench.py $(BENCH)
 	@$(if $(BENCH),,echo; PYTHONPATH=build/python $(VENV)/bin/python tools/bench/overheads.py)
+
+docs: configure
+	@cmake --build build --parallel $(JOBS) --target reference_test
+	build/test/reference_test --write > build/ops.md
+	mv build/ops.md docs/ops.md
 
 lint: configure $(VENV)/installed
 	@tools/setup.sh lint

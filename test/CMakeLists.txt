@@ -23,6 +23,7 @@ foreach(source ${test_programs})
 endforeach()
 
 target_compile_definitions(host_test PRIVATE EXAMPLE_PLUGIN="$<TARGET_FILE:example-plugin>")
+target_compile_definitions(reference_test PRIVATE REFERENCE="${PROJECT_SOURCE_DIR}/docs/ops.md")
 add_dependencies(host_test example-plugin)
 
 find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)

@@ -35,6 +35,8 @@ typedef struct op_case {
 
 void cases_add(op_case *c);
 const op_case *first_case(void);
+// An op's first case, which is also its example in docs/ops.md. Null for none.
+const op_case *case_of(const char *op);
 
 #define CASE(...) CASE_ON_LINE(__LINE__, __VA_ARGS__)
 #define CASE_ON_LINE(line, ...) DEFINE_CASE(line, __VA_ARGS__)

@@ -69,19 +69,12 @@ static void passes(void **state) {
   check_scalars(c->program, has_f32 ? CT_F32 : (ct_dtype)__builtin_ctz(c->dtypes), turn);
 }
 
-static bool has_case(const char *op) {
-  for (const op_case *c = first_case(); c; c = c->next)
-    if (strcspn(c->program.name, ":") == strlen(op) && !strncmp(c->program.name, op, strlen(op)))
-      return true;
-  return false;
-}
-
 static void every_op_has_a_case(void **state) {
   (void)state;
   assert_non_null(ct_op_at(0).name);
   int missing = 0;
   for (int i = 0; ct_op_at(i).name; i++)
-    if (!has_case(ct_op_at(i).name)) {
+    if (!case_of(ct_op_at(i).name)) {
       print_error("ct.%s has no case in test/harness/cases\n", ct_op_at(i).name);
       missing++;
     }

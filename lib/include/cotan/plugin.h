@@ -23,14 +23,14 @@ typedef struct {
 
 // CT_PLUGIN(.ops = ops, .passes = passes), once in a plug-in.
 #define CT_PLUGIN(...)                                                                             \
-  __attribute__((visibility("default"))) const ct_plugin cotan_plugin = {CT_PLUGIN_LAYOUT,         \
-                                                                         __VA_ARGS__}
+  __attribute__((visibility("default")))                                                           \
+  const ct_plugin cotan_plugin = {CT_PLUGIN_LAYOUT, __VA_ARGS__}
 
 typedef struct {
   // Sees each function before it is rewritten, to walk or analyse it. May be null.
   void (*prepare)(const ct_body *function, void *data);
-  // Gives each node's new results, inside loops too. ct_apply(draft) keeps the node; a draft with
-  // another `op`, such as a copy of its own with one rule changed, overrides it.
+  // Gives each node's new results, inside loops too. ct_apply(draft) keeps the node. To override a
+  // rule, give the draft one of the plug-in's ops: a renamed copy with that rule changed.
   node_rewriter *rewrite;
   bool expands; // the rewriter sees primitives alone
   void *data;
