@@ -63,7 +63,7 @@ target_link_libraries(cotan
           MLIRCAPISCF MLIRCAPITensor MLIRCAPIVector
           MLIRFuncInlinerExtension MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation
           MLIROptLib ${llvm_libraries} PkgConfig::LIBFFI ZLIB::ZLIB Threads::Threads m)
-target_link_options(cotan PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic)
+target_link_options(cotan PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic LINKER:--build-id=sha1)
 
 # The tools and tests also use the library's own headers.
 add_library(cotan-internal INTERFACE)

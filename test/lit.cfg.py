@@ -14,6 +14,7 @@ config.test_exec_root = os.path.join(build, "test", "lit")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(build, "bin"), lit_config.params["llvm"], os.environ["PATH"]]
 )
+config.environment["COTAN_CACHE_DIR"] = ""
 config.substitutions.append(("%root", os.path.dirname(config.test_source_root)))
 flags = f"$(pkg-config --cflags --libs {build}/cotan-plugin.pc)"
 config.substitutions.append(("%plugin-cc", f"clang -shared -fPIC {flags}"))

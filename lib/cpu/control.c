@@ -19,6 +19,12 @@ ir_value cpu_close_closure(cpu_function *f, cpu_closure closure) {
   return ir_capture(f->b, closure.body);
 }
 
+void cpu_call_closure(cpu_function *f, cpu_closure closure) {
+  ir_value captures = cpu_close_closure(f, closure);
+  ir_call(f->b, ir_address_of(f->b, closure.name), IR_VALUES(captures, ir_i64(f->b, 0)));
+  ir_fence(f->b);
+}
+
 void cpu_next_part(cpu_function *f, cpu_closure *part) {
   if (ir_function_size(f->b) < PART_OPS)
     return;
@@ -29,9 +35,7 @@ void cpu_next_part(cpu_function *f, cpu_closure *part) {
 void cpu_end_part(cpu_function *f, cpu_closure *part) {
   if (!part->name)
     return;
-  ir_value captures = cpu_close_closure(f, *part);
-  ir_call(f->b, ir_address_of(f->b, part->name), IR_VALUES(captures, ir_i64(f->b, 0)));
-  ir_fence(f->b);
+  cpu_call_closure(f, *part);
   part->name = NULL;
 }
 

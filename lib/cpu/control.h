@@ -14,6 +14,8 @@ typedef struct {
 cpu_closure cpu_open_closure(cpu_function *f, const char *kind);
 // Moves it back, and returns the first argument to pass.
 ir_value cpu_close_closure(cpu_function *f, cpu_closure closure);
+// Moves it back, and calls the function there.
+void cpu_call_closure(cpu_function *f, cpu_closure closure);
 
 // LLVM's time grows faster than a function's size, so a long body is emitted in parts. Call the
 // first before each step and the second after the last, with a part that starts zeroed.

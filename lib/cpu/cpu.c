@@ -2,6 +2,7 @@
 
 #include "cpu/emit.h"
 #include "cpu/halves.h"
+#include "cpu/merge.h"
 #include "schedule/schedule.h"
 #include "schedule/stage.h"
 
@@ -47,7 +48,7 @@ static bool run(pass_job *job) {
     if (ir_is(function, "func.func"))
       mlirOperationDestroy(function);
   }
-  return convert_to_llvm(job->module);
+  return merge_equal_functions(job->arena, job->module) && convert_to_llvm(job->module);
 }
 
 const ct_pass ct_pass_to_cpu = {

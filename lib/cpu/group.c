@@ -87,6 +87,22 @@ static void emit_band(kernel *k, group band) {
   ir_fence(b);
 }
 
+// A function of its own compiles faster, beside others, and once for all that are equal.
+static void emit_band_apart(kernel *k, group band, ir_value tiles) {
+  double cost = 0;
+  EACH (s, band.stages)
+    cost += stage_total_cost(s, k->f->target);
+  int64_t calls = NOMINAL_EXTENT;
+  ir_known(tiles, &calls);
+  if (cost < (double)calls * CALLED_BAND_COST) {
+    emit_band(k, band);
+    return;
+  }
+  cpu_closure apart = cpu_open_closure(k->f, "band");
+  emit_band(k, band);
+  cpu_call_closure(k->f, apart);
+}
+
 static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value spacing) {
   ir_builder *b = k.b;
   k.scratch = cpu_locate(k.f, k.scratch, ir_mul(b, task, spacing));
@@ -102,7 +118,7 @@ static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value
   k.tile[ONE_TILE] = tile_at(&k, g.stages.at[0], tile.offset);
   group_list bands = bands_of(b->arena, g);
   EACH (band, bands)
-    emit_band(&k, band);
+    emit_band_apart(&k, band, tiles);
   sweep_close(b, &tile, NO_VALUES);
   bool bypassed = false;
   EACH (s, g.stages)

@@ -175,6 +175,29 @@ ir_block ir_native_function(ir_builder *b, const char *name, bool exported, ir_t
   return ir_add_block(function, 0, arguments);
 }
 
+bool ir_is_exported(ir_op symbol) {
+  MlirContext context = mlirOperationGetContext(symbol);
+  return IR_SAME(ir_get(symbol, "linkage"),
+                 mlirLLVMLinkageAttrGet(context, MlirLLVMLinkageExternal));
+}
+
+void ir_import(ir_builder *b, ir_op symbol) {
+  ir_named external = linkage(b, MlirLLVMLinkageExternal);
+  ir_set(symbol, external.name, external.value);
+  const char *type = ir_is(symbol, "llvm.func") ? "function_type" : "global_type";
+  IR_CREATE(b, ir_name(symbol), .regions = 1,
+            .attrs = {{"sym_name", ir_get(symbol, "sym_name")},
+                      {type, ir_get(symbol, type)},
+                      {"constant", ir_get(symbol, "constant")},
+                      external});
+}
+
+const char *ir_referenced_symbol(ir_op op) {
+  if (ir_is(op, "llvm.mlir.addressof"))
+    return ir_get_text(op, "global_name");
+  return ir_is(op, "llvm.call") ? ir_get_text(op, "callee") : NULL;
+}
+
 ir_value ir_address_of(ir_builder *b, const char *name) {
   return IR_PURE(b, "llvm.mlir.addressof", .results = IR_TYPES(ir_pointer_type(b)),
                  .attrs = {{"global_name", ir_symbol_attr(b->context, name)}});
@@ -218,13 +241,31 @@ typedef struct {
   LIST(ir_value) captured;
 } closure;
 
-static ir_value captured(closure *c, ir_value value) {
+// A constant, or a step from one other value. LLVM folds these into addresses and ranges if it sees
+// them, where each would otherwise take a register. An offset in bytes is a buffer's place, which
+// is all that sets many functions apart.
+static bool is_worth_repeating(const closure *c, ir_op op) {
+  int64_t known;
+  if (ir_is(op, "llvm.getelementptr"))
+    return !IR_SAME(mlirTypeAttrGetValue(ir_get(op, "elem_type")), ir_int_type(&c->entry, 8));
+  return strncmp(ir_name(op), "arith.", 6) == 0 && ir_operand_count(op) == 2 &&
+         (ir_known(ir_operand(op, 0), &known) || ir_known(ir_operand(op, 1), &known));
+}
+
+enum { MOST_REPEATED_STEPS = 6 };
+
+static ir_value captured(closure *c, ir_value value, int steps) {
   if (IR_SAME(enclosing(ir_block_of(value), "llvm.func"), c->function) ||
       map_get(&c->inside, value.ptr))
     return ir_mapped(&c->inside, value);
   ir_op op = ir_definition(value);
-  if (!IR_NULL(op) && ir_operand_count(op) == 0)
+  if (!IR_NULL(op) &&
+      (!ir_operand_count(op) ||
+       (steps < MOST_REPEATED_STEPS && is_worth_repeating(c, op)))) {
+    for (int i = 0; i < ir_operand_count(op); i++)
+      captured(c, ir_operand(op, i), steps + 1);
     return ir_result(ir_clone(&c->entry, op, &c->inside), 0);
+  }
   ir_builder *b = &c->entry;
   ir_value cell =
       ir_offset(b, ir_argument(b->block, 0), ir_int_type(b, 64), ir_i64(b, c->captured.count));
@@ -236,7 +277,7 @@ static ir_value captured(closure *c, ir_value value) {
 static void capture_in(closure *c, ir_block block) {
   IR_EACH_OP (op, block) {
     for (int i = 0; i < ir_operand_count(op); i++)
-      mlirOperationSetOperand(op, i, captured(c, ir_operand(op, i)));
+      mlirOperationSetOperand(op, i, captured(c, ir_operand(op, i), 0));
     for (int i = 0; i < mlirOperationGetNumRegions(op); i++) {
       ir_block inner = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i));
       if (!IR_NULL(inner))

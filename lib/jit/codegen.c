@@ -1,6 +1,7 @@
 #include "jit/codegen.h"
 
 #include "runtime/failure.h"
+#include "runtime/threads.h"
 #include "schedule/processor.h"
 
 #include <llvm-c/Core.h>
@@ -8,6 +9,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <mlir-c/Target/LLVMIR.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,7 +80,9 @@ static void set_target(LLVMModuleRef module, LLVMTargetMachineRef machine) {
 
 static bool optimize(LLVMModuleRef module, LLVMTargetMachineRef machine, ct_failure *failure) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  bool done = llvm_succeeded(LLVMRunPasses(module, PASSES, machine, options), failure);
+  bool done = llvm_succeeded(
+      LLVMRunPasses(module, PASSES, machine, options),
+      failure);
   LLVMDisposePassBuilderOptions(options);
   return done;
 }
@@ -122,30 +126,77 @@ static void record_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *failure) {
   LLVMDisposeMessage(description);
 }
 
-LLVMMemoryBufferRef codegen_object(MlirOperation module, const ct_options *options,
+typedef struct {
+  const ct_options *options;
+  shard_list shards;
+  atomic_int taken;
+  object_list *objects;
+  pthread_mutex_t lock; // for MLIR's context, and the failure
+  ct_failure *failure;
+} batch;
+
+static LLVMMemoryBufferRef compile(LLVMModuleRef module, const ct_options *options,
                                    ct_failure *failure) {
-  *failure->message = '\0';
   LLVMTargetMachineRef machine = create_machine(options, failure);
   if (!machine)
     return NULL;
+  set_target(module, machine);
+  bool ready = optimize(module, machine, failure) &&
+               (!options->dump || dump(module, machine, options, failure));
+  LLVMMemoryBufferRef object = ready ? emit(module, machine, LLVMObjectFile, failure) : NULL;
+  LLVMDisposeTargetMachine(machine);
+  return object;
+}
+
+static void compile_shard(batch *work, int shard) {
+  ct_failure failure = {""};
   LLVMContextRef context = LLVMContextCreate();
-  LLVMContextSetDiagnosticHandler(context, record_diagnostic, failure);
-  LLVMMemoryBufferRef object = NULL;
-  LLVMModuleRef translated = mlirTranslateModuleToLLVMIR(module, context);
-  if (translated) {
-    set_target(translated, machine);
-    if (optimize(translated, machine, failure) &&
-        (!options->dump || dump(translated, machine, options, failure)))
-      object = emit(translated, machine, LLVMObjectFile, failure);
-    LLVMDisposeModule(translated);
+  LLVMContextSetDiagnosticHandler(context, record_diagnostic, &failure);
+  LLVMContextSetDiscardValueNames(context, true);
+  pthread_mutex_lock(&work->lock);
+  LLVMModuleRef module = mlirTranslateModuleToLLVMIR(work->shards.at[shard], context);
+  pthread_mutex_unlock(&work->lock);
+  if (module) {
+    work->objects->at[shard] = compile(module, work->options, &failure);
+    LLVMDisposeModule(module);
   } else {
-    failure_set(failure, "the module does not translate to LLVM IR");
+    failure_set(&failure, "the module does not translate to LLVM IR");
   }
   LLVMContextDispose(context);
-  LLVMDisposeTargetMachine(machine);
-  if (object && *failure->message) {
-    LLVMDisposeMemoryBuffer(object);
-    return NULL;
+  pthread_mutex_lock(&work->lock);
+  if (*failure.message)
+    *work->failure = failure;
+  pthread_mutex_unlock(&work->lock);
+}
+
+static void compile_shards(void *data, int64_t thread) {
+  (void)thread;
+  batch *work = data;
+  for (int shard; (shard = atomic_fetch_add(&work->taken, 1)) < work->shards.count;)
+    compile_shard(work, shard);
+}
+
+bool codegen_objects(ir_op module, const ct_options *options, int threads, object_list *objects,
+                     ct_failure *failure) {
+  batch work = {options, .objects = objects, .lock = PTHREAD_MUTEX_INITIALIZER, .failure = failure};
+  *failure->message = '\0';
+  *objects = (object_list){0};
+  if (shards_take(module, threads, &work.shards)) {
+    objects->count = work.shards.count;
+    threads_run(compile_shards, &work, threads < objects->count ? threads : objects->count);
+  } else {
+    failure_set(failure, "out of memory");
   }
-  return object;
+  EACH (shard, work.shards)
+    mlirOperationDestroy(shard);
+  if (*failure->message)
+    objects_free(objects);
+  return !*failure->message;
+}
+
+void objects_free(object_list *objects) {
+  EACH (object, *objects)
+    if (object)
+      LLVMDisposeMemoryBuffer(object);
+  objects->count = 0;
 }

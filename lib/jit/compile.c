@@ -1,13 +1,16 @@
 // ct_compile: a function goes through the pipeline, then LLVM, then the linker.
+#include "jit/compile.h"
+
 #include "autodiff/nans.h"
 #include "dialect/context.h"
-#include "jit/codegen.h"
+#include "jit/cache.h"
 #include "jit/load.h"
 #include "jit/pipeline.h"
 #include "runtime/callback.h"
 #include "runtime/threads.h"
 #include "schedule/processor.h"
 
+#include <llvm-c/Core.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,8 +39,9 @@ static bool dump_stage(void *data, const char *stage, ir_op module) {
   return printed || context_fail(target->context, CT_OUT_OF_MEMORY, "out of memory");
 }
 
-static bool complete_options(ct_context *context, ct_options *options) {
+static bool complete_options(ct_context *context, const ct_options *given, ct_options *options) {
   ct_failure failure;
+  *options = given ? *given : (ct_options){0};
   if (options->host_function_count < 0)
     return context_fail(context, CT_INVALID_ARGUMENT, "the count of host functions is negative");
   if (options->threads < 0 || options->threads > MAX_THREADS)
@@ -54,28 +58,17 @@ static bool complete_options(ct_context *context, ct_options *options) {
       return context_fail(context, CT_INVALID_ARGUMENT,
                           "host function %d needs either `code` or `call`", i);
   const processor *p = processor_named(options->target, &failure);
-  if (!p || !processor_runs_here(p, &failure))
+  if (!p)
     return context_fail(context, CT_INVALID_ARGUMENT, "%s", failure.message);
   options->target = p->name;
   return true;
 }
 
-static ct_kernel *compile_module(const ct_function *function, ir_op module,
-                                 const ct_options *options) {
-  ct_context *context = function->module->context;
-  pipeline_options stages = {.oracle = options->oracle,
-                             .threads = options->threads,
-                             .target = options->target,
-                             .after_stage = options->dump ? dump_stage : NULL,
-                             .data = &(dump_target){context, options}};
-  if (!pipeline_compile(module, &stages))
-    return NULL;
+bool compile_complete_options(ct_context *context, const ct_options *given, ct_options *options) {
   ct_failure failure;
-  LLVMMemoryBufferRef object = codegen_object(module, options, &failure);
-  ct_kernel *kernel = object ? kernel_load(object, &function->signature, options, &failure) : NULL;
-  if (!kernel)
-    context_fail(context, CT_INVALID_PROGRAM, "@%s: %s", function->signature.name, failure.message);
-  return kernel;
+  return complete_options(context, given, options) &&
+         (processor_runs_here(processor_named(options->target, NULL), &failure) ||
+          context_fail(context, CT_INVALID_ARGUMENT, "%s", failure.message));
 }
 
 static bool check_host_calls(ir_block block, const ct_options *options) {
@@ -92,28 +85,105 @@ static bool check_host_calls(ir_block block, const ct_options *options) {
   return true;
 }
 
-static ct_kernel *compile(const ct_function *function, const ct_options *options, bool finds_nans) {
-  ir_op module = function_extract(function);
+// One function on its way to object code.
+typedef struct {
+  const ct_function *function;
+  const ct_options *options;
+  compile_mode mode;
+  const char *symbol; // its name in the code
+  int threads;        // that compile it
+  object_list objects;
+} job;
+
+static bool job_fail(const job *self, const ct_failure *failure) {
+  return context_fail(self->function->module->context, CT_INVALID_PROGRAM, "@%s: %s",
+                      self->function->signature.name, failure->message);
+}
+
+static bool compile_module(job *self, ir_op module) {
+  const ct_options *options = self->options;
+  pipeline_options stages = {.oracle = options->oracle,
+                             .timed = self->mode == COMPILE_TIMED,
+                             .threads = options->threads,
+                             .target = options->target,
+                             .after_stage = options->dump ? dump_stage : NULL,
+                             .data = &(dump_target){self->function->module->context, options}};
+  if ((self->mode == COMPILE_FINDING_NANS && !pass_run(&ct_pass_check_nans, module, NULL)) ||
+      !pipeline_lower(module, &stages))
+    return false;
+  ir_set(module_symbol(module, self->function->signature.name), "sym_name",
+         ir_text_attr(mlirOperationGetContext(module), self->symbol));
+
+  cache_entry entry;
+  bool caches =
+      options->cache && !options->dump && !stages.timed && cache_find(module, options, &entry);
+  if (caches && cache_read(&entry, &self->objects))
+    return true;
+  if (!pipeline_emit(module, &stages))
+    return false;
+  ct_failure failure;
+  if (!codegen_objects(module, options, self->threads, &self->objects, &failure))
+    return job_fail(self, &failure);
+  if (caches)
+    cache_write(&entry, &self->objects);
+  return true;
+}
+
+static bool compile(job *self) {
+  ir_op module = function_extract(self->function);
   if (IR_NULL(module))
-    return NULL;
-  bool ready = check_host_calls(ir_body(module), options) &&
-               (!finds_nans || pass_run(&ct_pass_check_nans, module, NULL));
-  ct_kernel *kernel = ready ? compile_module(function, module, options) : NULL;
+    return false;
+  bool compiled = check_host_calls(ir_body(module), self->options) && compile_module(self, module);
   mlirOperationDestroy(module);
+  return compiled;
+}
+
+ct_kernel *compile_kernel(const ct_function *function, const ct_options *options,
+                          compile_mode mode) {
+  // With one name for all, equal functions share an entry of the cache. A dump is for reading.
+  job self = {function, options, mode, options->dump ? function->signature.name : "kernel",
+              options->dump ? 1 : options->threads};
+  if (!compile(&self))
+    return NULL;
+  ct_failure failure;
+  ct_kernel *kernel =
+      kernel_load(&self.objects, self.symbol, &function->signature, options, &failure);
+  objects_free(&self.objects);
+  if (!kernel)
+    job_fail(&self, &failure);
   return kernel;
 }
 
 ct_kernel *ct_compile(ct_function *function, const ct_options *options) {
-  ct_options complete = options ? *options : (ct_options){0};
-  if (!function || !complete_options(function->module->context, &complete))
+  ct_options complete;
+  if (!function || !compile_complete_options(function->module->context, options, &complete))
     return NULL;
-  ct_kernel *kernel = compile(function, &complete, false);
+  ct_kernel *kernel = compile_kernel(function, &complete, COMPILE_PLAIN);
   if (!kernel || !complete.debug_nans)
     return kernel;
   complete.dump = NULL;
-  kernel->nan_finder = compile(function, &complete, true);
+  kernel->nan_finder = compile_kernel(function, &complete, COMPILE_FINDING_NANS);
   if (kernel->nan_finder)
     return kernel;
   ct_kernel_destroy(kernel);
   return NULL;
+}
+
+bool ct_compile_object(ct_function *function, const ct_options *options, DLTensor *object) {
+  ct_options complete;
+  ct_context *context = function ? function->module->context : NULL;
+  if (!function || !complete_options(context, options, &complete))
+    return false;
+  if (complete.debug_nans)
+    return context_fail(context, CT_INVALID_ARGUMENT, "an object file cannot debug NaNs");
+  complete.cache = false;
+  job self = {function, &complete, COMPILE_PLAIN, function->signature.name, .threads = 1};
+  if (!compile(&self))
+    return false;
+  ct_failure failure;
+  int64_t size = (int64_t)LLVMGetBufferSize(self.objects.at[0]);
+  DLTensor bytes = ct_tensor((void *)LLVMGetBufferStart(self.objects.at[0]), CT_U8, 1, &size);
+  ct_status status = ct_tensor_clone(object, &bytes, &failure);
+  objects_free(&self.objects);
+  return status == CT_OK || context_fail(context, status, "%s", failure.message);
 }

@@ -1,6 +1,5 @@
 #include "jit/load.h"
 
-#include "jit/codegen.h"
 #include "runtime/failure.h"
 #include "runtime/kernel.h"
 
@@ -88,9 +87,9 @@ static bool start_linker(loaded_kernel *self) {
   return true;
 }
 
-static ct_code find_symbol(loaded_kernel *self, const char *suffix) {
+static ct_code find_symbol(loaded_kernel *self, const char *symbol, const char *suffix) {
   char *name = NULL;
-  if (asprintf(&name, "%s.%s", self->name, suffix) < 0)
+  if (asprintf(&name, "%s.%s", symbol, suffix) < 0)
     return FAIL(&self->link_error, NULL, "out of memory");
   LLVMOrcExecutorAddress address = 0;
   llvm_succeeded(LLVMOrcLLJITLookup(self->linker, &address, name), &self->link_error);
@@ -98,16 +97,17 @@ static ct_code find_symbol(loaded_kernel *self, const char *suffix) {
   return (ct_code)address; // NOLINT(performance-no-int-to-ptr): ORC's addresses are integers
 }
 
-static bool link_object(loaded_kernel *self, LLVMMemoryBufferRef object) {
-  if (!start_linker(self)) {
-    LLVMDisposeMemoryBuffer(object);
+static bool link_objects(loaded_kernel *self, object_list *objects, const char *symbol) {
+  if (!start_linker(self))
     return false;
-  }
   LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(self->linker);
-  if (!llvm_succeeded(LLVMOrcLLJITAddObjectFile(self->linker, library, object), &self->link_error))
-    return false;
-  self->kernel.plan = (plan_function *)find_symbol(self, "plan");
-  self->kernel.run = self->kernel.plan ? (run_function *)find_symbol(self, "run") : NULL;
+  while (objects->count)
+    if (!llvm_succeeded(
+            LLVMOrcLLJITAddObjectFile(self->linker, library, objects->at[--objects->count]),
+            &self->link_error))
+      return false;
+  self->kernel.plan = (plan_function *)find_symbol(self, symbol, "plan");
+  self->kernel.run = self->kernel.plan ? (run_function *)find_symbol(self, symbol, "run") : NULL;
   return self->kernel.run != NULL;
 }
 
@@ -133,15 +133,14 @@ static void make_closure(loaded_kernel *self) {
     self->code = code;
 }
 
-ct_kernel *kernel_load(LLVMMemoryBufferRef object, const ct_signature *signature, const ct_options *options,
-                       ct_failure *failure) {
+ct_kernel *kernel_load(object_list *objects, const char *symbol, const ct_signature *signature,
+                       const ct_options *options, ct_failure *failure) {
   loaded_kernel *self = describe(signature, options->threads);
   if (!self || !copy_host_functions(self, options)) {
     ct_kernel_destroy((ct_kernel *)self);
-    LLVMDisposeMemoryBuffer(object);
     return FAIL(failure, NULL, "out of memory");
   }
-  if (!link_object(self, object)) {
+  if (!link_objects(self, objects, symbol)) {
     *failure = self->link_error;
     ct_kernel_destroy(&self->kernel);
     return NULL;

@@ -2,13 +2,11 @@
 #ifndef COTAN_JIT_LOAD_H
 #define COTAN_JIT_LOAD_H
 
-#include "cotan/run.h"
+#include "jit/codegen.h"
 
-#include <llvm-c/Types.h>
-
-// Takes the object, which defines the symbols of runtime/abi.h for the signature's name, and copies
-// the signature and the options' host functions. Null on failure.
-ct_kernel *kernel_load(LLVMMemoryBufferRef object, const ct_signature *signature, const ct_options *options,
-                       ct_failure *failure);
+// Takes objects from the list, which define the symbols of runtime/abi.h for a function @symbol.
+// Copies the signature and the options' host functions. Null on failure.
+ct_kernel *kernel_load(object_list *objects, const char *symbol, const ct_signature *signature,
+                       const ct_options *options, ct_failure *failure);
 
 #endif

@@ -9,6 +9,8 @@
 #include "simplify/simplify.h"
 #include "structured/structured.h"
 
+#include <stdio.h>
+
 MlirDialectRegistry pipeline_dialects(void) {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   bridge_insert_upstream(registry);
@@ -17,47 +19,44 @@ MlirDialectRegistry pipeline_dialects(void) {
   return registry;
 }
 
-typedef struct {
-  ir_op module;
-  const pipeline_options *options;
-} compilation;
-
-static bool stage(const compilation *c, const ct_pass *pass, const char *options) {
-  return pass_run(pass, c->module, options) &&
-         (!c->options->after_stage ||
-          c->options->after_stage(c->options->data, pass->name, c->module));
+static bool stage(ir_op module, const pipeline_options *options, const ct_pass *pass,
+                  const char *words) {
+  return pass_run(pass, module, words) &&
+         (!options->after_stage || options->after_stage(options->data, pass->name, module));
 }
 
-// `target` holds the options that describe the machine.
-static bool run_stages(const compilation *c, const char *target) {
-  return stage(c, &ct_pass_autodiff, NULL) && stage(c, &ct_pass_simplify, NULL) &&
-         stage(c, &ct_pass_to_linalg, NULL) &&
-         (c->options->oracle ||
-          (stage(c, &ct_pass_fuse, target) && stage(c, &ct_pass_plan_memory, NULL))) &&
-         stage(c, &ct_pass_to_cpu, target);
+bool pipeline_lower(ir_op module, const pipeline_options *options) {
+  return stage(module, options, &ct_pass_autodiff, NULL) &&
+         stage(module, options, &ct_pass_simplify, NULL) &&
+         stage(module, options, &ct_pass_to_linalg, NULL);
 }
 
-static const char *option(arena *a, const char *name, const char *value) {
-  return value ? text_format(a, " %s=%s", name, value) : "";
+// `machine` holds the options that describe it.
+static bool emit(ir_op module, const pipeline_options *options, const char *machine,
+                 const char *to_cpu) {
+  return (options->oracle || (stage(module, options, &ct_pass_fuse, machine) &&
+                              stage(module, options, &ct_pass_plan_memory, NULL))) &&
+         stage(module, options, &ct_pass_to_cpu, to_cpu);
 }
 
-static bool compile(arena *a, void *data) {
-  const compilation *c = data;
-  return run_stages(c, text_format(a, "threads=%d%s", c->options->threads,
-                                   option(a, "target", c->options->target)));
+bool pipeline_emit(ir_op module, const pipeline_options *options) {
+  char machine[64], to_cpu[80];
+  (void)snprintf(machine, sizeof machine, "threads=%d target=%s", options->threads,
+                 options->target);
+  (void)snprintf(to_cpu, sizeof to_cpu, "%s%s", machine, options->timed ? " timed" : "");
+  return emit(module, options, machine, to_cpu);
 }
 
-bool pipeline_compile(ir_op module, const pipeline_options *options) {
-  arena_outcome outcome = arena_scope(compile, &(compilation){module, options});
-  return outcome == ARENA_OUT_OF_MEMORY ? ir_error(module, "out of memory") : outcome == ARENA_DONE;
+static const char *forwarded(const pass_job *job, const char *name) {
+  const char *value = pass_option(job, name);
+  return value ? text_format(job->arena, " %s=%s", name, value) : "";
 }
 
 static bool run_compile(pass_job *job) {
-  arena *a = job->arena;
   pipeline_options options = {.oracle = pass_option(job, "O0")};
-  return run_stages(&(compilation){job->module, &options},
-                    text_format(a, "%s%s", option(a, "threads", pass_option(job, "threads")),
-                                option(a, "target", pass_option(job, "target"))));
+  const char *machine =
+      text_format(job->arena, "%s%s", forwarded(job, "threads"), forwarded(job, "target"));
+  return pipeline_lower(job->module, &options) && emit(job->module, &options, machine, machine);
 }
 
 static const ct_pass compile_pass = {

@@ -12,6 +12,7 @@ MlirDialectRegistry pipeline_dialects(void);
 
 typedef struct {
   bool oracle;        // plain loops in place of the scheduler
+  bool timed;         // the code reports each kernel as it ends
   int threads;        // at least 1
   const char *target; // a processor's name
   // If set, sees the module after each stage; false stops the compilation.
@@ -19,8 +20,9 @@ typedef struct {
   void *data;
 } pipeline_options;
 
-// Takes a module of ct functions to the LLVM dialect, as runtime/abi.h describes. False after
-// reporting an error as a diagnostic.
-bool pipeline_compile(ir_op module, const pipeline_options *options);
+// The first takes a module of ct functions to the lowered IR, and the second takes that to the LLVM
+// dialect, as runtime/abi.h describes. False after reporting an error as a diagnostic.
+bool pipeline_lower(ir_op module, const pipeline_options *options);
+bool pipeline_emit(ir_op module, const pipeline_options *options);
 
 #endif

@@ -89,6 +89,8 @@ enum {
   MIN_TURN_EXTENT = 16,
   // Handing work to a thread costs about a microsecond, so a task gets at least four.
   TASK_COST = 24576,
+  // A band that costs this much on each tile does not notice being called as a function.
+  CALLED_BAND_COST = 4096,
   // Per-task accumulators this small always pay; larger ones need this many terms from each task.
   SMALL_ACCUMULATOR_BYTES = 16384,
   TERMS_PER_ACCUMULATOR = 16,

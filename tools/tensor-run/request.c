@@ -130,7 +130,7 @@ bool request_parse(arena *a, int argc, char **argv, request *parsed) {
       {"help", no_argument, NULL, 'h'},
       {0},
   };
-  *parsed = (request){.entry = "main"};
+  *parsed = (request){.entry = "main", .options.cache = true};
   for (;;) {
     const char *word = argv[optind];
     int option = getopt_long(argc, argv, "-:hO:", options, NULL);

@@ -91,6 +91,10 @@ typedef struct {
   // The instructions that the code may use: "cpu" for all that the host has, or "x86-64", "avx2",
   // "avx512" or "aarch64". The default is COTAN_TARGET, or else "cpu".
   const char *target;
+  // Keeps compiled code on disk, for later processes too. The folder's default is COTAN_CACHE_DIR,
+  // or else the user's cache folder; an empty one turns the cache off.
+  bool cache;
+  const char *cache_dir;
   // Receives the program after each stage, with a file name for it such as "ct-expand.mlir".
   void (*dump)(void *dump_data, const char *name, const char *text);
   void *dump_data;
@@ -106,6 +110,11 @@ typedef struct {
 // Compiles a function, with null `options` for the defaults. On failure it gives null, and the
 // function's context holds the error. The kernel keeps nothing of that context, and may outlive it.
 ct_kernel *ct_compile(ct_function *function, const ct_options *options);
+
+// Allocates the bytes of an ELF object file, as a vector of ui8, for any target. A function @f
+// gives the symbols `f.plan` and `f.run` of lib/runtime/abi.h. If false, the context holds the
+// error.
+bool ct_compile_object(ct_function *function, const ct_options *options, DLTensor *object);
 
 // Frees a kernel, or null. No call of it may be in flight.
 void ct_kernel_destroy(ct_kernel *kernel);
