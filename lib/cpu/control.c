@@ -50,8 +50,13 @@ static ir_values after(ir_builder *b, ir_value first, ir_values others) {
 ir_values cpu_open_loop(cpu_function *f, const node *loop, ir_values pointers, ir_value flag) {
   ir_builder *b = f->b;
   ir_value steps = cpu_scalar(f, ir_operand(loop->op, 1));
+  ir_value stop = cpu_frame_field(f, FRAME_STOP);
+  ir_type stop_type = ir_int_type(b, 8 * sizeof(sig_atomic_t));
   ir_block test = ir_while(b, after(b, ir_i64(b, 0), pointers));
   ir_value goes_on = ir_compare(b, IR_LT, ir_argument(test, 0), steps);
+  goes_on =
+      ir_and(b, goes_on,
+             ir_compare(b, IR_EQ, ir_load_volatile(b, stop_type, stop), ir_zero(b, stop_type)));
   if (ir_has(loop->op, "ctl.while")) {
     ir_type type = loop->inputs.at[0].source->element;
     ir_value condition = ir_load(b, type, IR_NULL(flag) ? ir_argument(test, 1) : flag, IR_NONE);

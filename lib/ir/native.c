@@ -58,6 +58,11 @@ ir_value ir_load(ir_builder *b, ir_type type, ir_value address, ir_value mask) {
   return load(b, in_place, type, address, mask);
 }
 
+ir_value ir_load_volatile(ir_builder *b, ir_type type, ir_value address) {
+  return in_place(b, &(ir_spec){"llvm.load", IR_VALUES(address), IR_TYPES(type),
+                                .attrs = {{"volatile_", mlirUnitAttrGet(b->context)}}});
+}
+
 ir_value ir_read(ir_builder *b, ir_type type, ir_value address, ir_value mask) {
   return load(b, ir_pure_read, type, address, mask);
 }
@@ -260,8 +265,7 @@ static ir_value captured(closure *c, ir_value value, int steps) {
     return ir_mapped(&c->inside, value);
   ir_op op = ir_definition(value);
   if (!IR_NULL(op) &&
-      (!ir_operand_count(op) ||
-       (steps < MOST_REPEATED_STEPS && is_worth_repeating(c, op)))) {
+      (!ir_operand_count(op) || (steps < MOST_REPEATED_STEPS && is_worth_repeating(c, op)))) {
     for (int i = 0; i < ir_operand_count(op); i++)
       captured(c, ir_operand(op, i), steps + 1);
     return ir_result(ir_clone(&c->entry, op, &c->inside), 0);

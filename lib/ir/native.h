@@ -16,6 +16,8 @@ ir_value ir_offset_bytes(ir_builder *b, ir_value pointer, ir_value bytes);
 // An address is aligned to one element. A vector of addresses gathers or scatters. `mask` is a
 // vector of the lanes to touch, or IR_NONE for all; the others read as 0.
 ir_value ir_load(ir_builder *b, ir_type type, ir_value address, ir_value mask);
+// A scalar that something outside the program may change.
+ir_value ir_load_volatile(ir_builder *b, ir_type type, ir_value address);
 void ir_store(ir_builder *b, ir_value value, ir_value address, ir_value mask);
 // Stores a vector past the caches if its address is aligned to a line. Another thread may not see
 // it until ir_await_stores.

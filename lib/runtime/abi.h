@@ -5,6 +5,7 @@
 #ifndef COTAN_RUNTIME_ABI_H
 #define COTAN_RUNTIME_ABI_H
 
+#include <signal.h>
 #include <stdint.h>
 
 enum { WORKSPACE_ALIGNMENT = 64 };
@@ -42,9 +43,20 @@ struct call_frame {
   // Calls the host's function of this name, on the caller's thread. The buffers are its operands,
   // then its results, and `extents` holds every extent of each.
   void (*call)(call_frame *frame, const char *name, void *const *buffers, const int64_t *extents);
+  // Never null. While it is not 0, loops take no further step.
+  const volatile sig_atomic_t *stop;
 };
 
-enum { FRAME_BUFFERS, FRAME_EXTENTS, FRAME_WORKSPACE, FRAME_PARALLEL, FRAME_FAIL, FRAME_SORT, FRAME_CALL };
+enum {
+  FRAME_BUFFERS,
+  FRAME_EXTENTS,
+  FRAME_WORKSPACE,
+  FRAME_PARALLEL,
+  FRAME_FAIL,
+  FRAME_SORT,
+  FRAME_CALL,
+  FRAME_STOP
+};
 
 // Checks the arguments' extents, writes every extent of every result, and returns the workspace's
 // size in bytes, which is INT64_MAX when too large to count. It uses only `extents` and `fail`.

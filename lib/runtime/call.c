@@ -121,6 +121,8 @@ static ct_status run_buffers(call *self, loan lent) {
   abi->buffers = self->buffers;
   self->kernel->run(abi);
   buffer_release(pooled);
+  if (*abi->stop)
+    return FAIL(self->frame.failure, CT_STOPPED, "@%s: stopped", self->kernel->signature.name);
   return frame_failed(&self->frame) ? CT_RUNTIME_ERROR : CT_OK;
 }
 
@@ -200,10 +202,12 @@ ct_status kernel_check_call(const ct_kernel *kernel, const DLTensor *inputs, int
 
 static ct_status call_tensors(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
                               const DLTensor *outputs, int output_count, loan lent,
-                              ct_failure *failure) {
+                              const volatile sig_atomic_t *stop, ct_failure *failure) {
   call self;
   ct_status status =
       start_checked(&self, kernel, inputs, input_count, outputs, output_count, lent, failure);
+  if (stop)
+    self.frame.abi.stop = stop;
   return end_call(&self, status == CT_OK ? run_tensors(&self, inputs, outputs, lent) : status);
 }
 
@@ -223,17 +227,23 @@ static ct_status refuse_nans(const ct_kernel *kernel, const DLTensor *outputs, i
   return status;
 }
 
-ct_status ct_call(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
-                  const DLTensor *outputs, int output_count, ct_failure *failure) {
+ct_status ct_call_until(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                        const DLTensor *outputs, int output_count,
+                        const volatile sig_atomic_t *stop, ct_failure *failure) {
   ct_status status =
-      call_tensors(kernel, inputs, input_count, outputs, output_count, (loan){0}, failure);
+      call_tensors(kernel, inputs, input_count, outputs, output_count, (loan){0}, stop, failure);
   if (status != CT_OK || !kernel->nan_finder)
     return status;
   status = refuse_nans(kernel, outputs, output_count, failure);
   // If the finder fails too, its message is the better one.
   if (status == CT_FOUND_NAN)
-    ct_call(kernel->nan_finder, inputs, input_count, outputs, output_count, failure);
+    ct_call_until(kernel->nan_finder, inputs, input_count, outputs, output_count, stop, failure);
   return status;
+}
+
+ct_status ct_call(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                  const DLTensor *outputs, int output_count, ct_failure *failure) {
+  return ct_call_until(kernel, inputs, input_count, outputs, output_count, NULL, failure);
 }
 
 ct_status ct_call_in_workspace(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
@@ -242,7 +252,7 @@ ct_status ct_call_in_workspace(const ct_kernel *kernel, const DLTensor *inputs, 
   if (!workspace)
     return FAIL(failure, CT_INVALID_ARGUMENT, "the workspace is null");
   loan lent = {workspace, workspace_size};
-  return call_tensors(kernel, inputs, input_count, outputs, output_count, lent, failure);
+  return call_tensors(kernel, inputs, input_count, outputs, output_count, lent, NULL, failure);
 }
 
 static bool has_extent(const ct_type *type, int64_t extent) {

@@ -55,7 +55,7 @@ void callback_run(call_frame *abi, const char *callee, void *const *buffers,
   ct_host_request request = {name,   place + place_length, tensors,
                              inputs, tensors + inputs,     count - inputs};
 
-  if (!frame_failed(frame)) {
+  if (!frame_failed(frame) && !*abi->stop) {
     const ct_kernel *kernel = frame->kernel;
     const ct_host_function *function =
         callback_find(kernel->host_functions, kernel->host_function_count, name);

@@ -31,9 +31,12 @@ static void record_error(call_frame *abi, int64_t site, const char *place, const
 }
 
 void frame_start(host_frame *frame, const ct_kernel *kernel, ct_failure *failure) {
+  static const sig_atomic_t never;
   frame->abi = (call_frame){.parallel = kernel->threads > 1 ? threads_run : threads_run_serially,
                             .fail = record_error,
-                            .sort = sort_row, .call = callback_run};
+                            .sort = sort_row,
+                            .call = callback_run,
+                            .stop = &never};
   frame->kernel = kernel;
   frame->failure = failure;
   atomic_init(&frame->lowest_site, INT64_MAX);

@@ -38,6 +38,7 @@ bool add_builders(PyObject *module);
 bool add_dispatch(PyObject *module);
 bool add_dlpack(PyObject *module);
 bool add_hosting(PyObject *module);
+bool add_interrupts(PyObject *module);
 bool add_kernels(PyObject *module);
 bool add_programs(PyObject *module);
 bool add_trees(PyObject *module);

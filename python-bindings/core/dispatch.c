@@ -1,7 +1,8 @@
 // Dispatcher: the warm path of a jitted function or an eager op, which runs no Python code.
 //
 // It flattens the arguments, and finds an Executable by their structure and exact types. A subclass
-// supplies the rest: `_specialize` makes an Executable, and `_stage` serves a call inside a trace.
+// supplies the rest: `_specialize` makes an Executable, and `_stage` serves a call inside a trace,
+// or one for which `_specialize` gave None.
 #include "array.h"
 #include "kernel.h"
 #include "tree.h"
@@ -63,8 +64,7 @@ static PyObject *find_executable(dispatcher *self, PyObject *key, PyObject *stru
 
 static PyObject *stage(PyObject *self, PyObject *args, PyObject *keywords) {
   PyObject *dict = keywords ? Py_NewRef(keywords) : PyDict_New();
-  PyObject *result =
-      dict ? PyObject_CallMethodObjArgs(self, stage_name, current_trace, args, dict, NULL) : NULL;
+  PyObject *result = dict ? PyObject_CallMethodObjArgs(self, stage_name, args, dict, NULL) : NULL;
   Py_XDECREF(dict);
   return result;
 }
@@ -78,7 +78,10 @@ static PyObject *call(PyObject *object, PyObject *args, PyObject *keywords) {
   PyObject *signature = structure && convert_leaves(arrays) ? signature_of(arrays) : NULL;
   PyObject *key = signature ? PyTuple_Pack(2, signature, structure) : NULL;
   PyObject *executable = key ? find_executable(self, key, structure, arrays) : NULL;
-  PyObject *result = executable ? run_executable(executable, arrays) : NULL;
+  PyObject *result = NULL;
+  if (executable)
+    result =
+        executable == Py_None ? stage(object, args, keywords) : run_executable(executable, arrays);
   Py_XDECREF(executable);
   Py_XDECREF(key);
   Py_XDECREF(signature);

@@ -1,6 +1,7 @@
 #include "kernel.h"
 
 #include "array.h"
+#include "interrupt.h"
 #include "tree.h"
 
 typedef struct {
@@ -67,15 +68,22 @@ static bool compute(const call *c) {
   const ct_kernel *kernel = c->self->kernel->kernel;
   DLTensor *outputs = c->tensors + c->input_count;
   ct_failure failure;
+  struct sigaction replaced;
+  const volatile sig_atomic_t *stop = start_watch(&replaced);
   PyThreadState *thread = PyEval_SaveThread();
   ct_status status =
       ct_allocate_outputs(kernel, c->tensors, c->input_count, outputs, c->output_count, &failure);
   if (status == CT_OK)
-    status = ct_call(kernel, c->tensors, c->input_count, outputs, c->output_count, &failure);
+    status =
+        ct_call_until(kernel, c->tensors, c->input_count, outputs, c->output_count, stop, &failure);
   PyEval_RestoreThread(thread);
+  if (stop)
+    end_watch(&replaced);
+  if (status == CT_STOPPED && !PyErr_Occurred())
+    PyErr_CheckSignals();
   for (int i = 0; status != CT_OK && i < c->output_count; i++)
     ct_tensor_free(&outputs[i]);
-  // A callback that raised has left its own exception.
+  // A callback or a signal's handler that raised has left its own exception.
   return status == CT_OK || (!PyErr_Occurred() && raise_failure(status, failure.message));
 }
 

@@ -113,9 +113,10 @@ PyMODINIT_FUNC PyInit__core(void);
 
 PyMODINIT_FUNC PyInit__core(void) {
   PyObject *module = PyModule_Create(&definition);
-  if (module && !(add_constants(module) && add_arrays(module) && add_dlpack(module) &&
-                  add_trees(module) && add_programs(module) && add_builders(module) &&
-                  add_kernels(module) && add_dispatch(module) && add_hosting(module)))
+  if (module &&
+      !(add_constants(module) && add_arrays(module) && add_dlpack(module) && add_trees(module) &&
+        add_programs(module) && add_builders(module) && add_kernels(module) &&
+        add_interrupts(module) && add_dispatch(module) && add_hosting(module)))
     Py_CLEAR(module);
   return module;
 }

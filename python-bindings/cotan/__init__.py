@@ -10,8 +10,10 @@ value, gradient = ct.jit(ct.value_and_grad(loss))(w, x)
 from cotan import (
     ad_checkpoint,
     config,
+    core,
     debug,
     errors,
+    flatten_util,
     lax,
     named,
     nn,
@@ -21,6 +23,7 @@ from cotan import (
     stages,
     tree,
     tree_util,
+    typing,
 )
 from cotan._array import Array, ArrayLike
 from cotan._autodiff import grad, jvp, value_and_grad, vjp
@@ -28,9 +31,10 @@ from cotan._batching import vmap
 from cotan._callbacks import pure_callback
 from cotan._core import VERSION as __version__
 from cotan._custom import custom_jvp, custom_vjp
+from cotan._devices import Device, default_backend, device_count, devices
 from cotan._extend import expr, load_plugin, transform
 from cotan._jacobians import hessian, jacfwd, jacobian, jacrev, linearize
-from cotan._jit import eval_shape, jit
+from cotan._jit import clear_caches, eval_shape, jit, make_jaxpr
 from cotan._primitive import ops
 from cotan._transfer import (
     block_until_ready,
@@ -41,26 +45,36 @@ from cotan._transfer import (
     to_row_major,
 )
 from cotan.ad_checkpoint import checkpoint, remat
+from cotan.config import disable_jit, enable_x64
 from cotan.stages import ShapeDtypeStruct, compile
 
 __all__ = [
     "Array",
     "ArrayLike",
+    "Device",
     "ShapeDtypeStruct",
     "__version__",
     "ad_checkpoint",
     "block_until_ready",
     "checkpoint",
+    "clear_caches",
     "compile",
     "config",
+    "core",
     "custom_jvp",
     "custom_vjp",
     "debug",
+    "default_backend",
+    "device_count",
     "device_get",
     "device_put",
+    "devices",
+    "disable_jit",
+    "enable_x64",
     "errors",
     "eval_shape",
     "expr",
+    "flatten_util",
     "grad",
     "hessian",
     "jacfwd",
@@ -71,6 +85,7 @@ __all__ = [
     "lax",
     "linearize",
     "load_plugin",
+    "make_jaxpr",
     "named",
     "nn",
     "numpy",
@@ -86,6 +101,7 @@ __all__ = [
     "transform",
     "tree",
     "tree_util",
+    "typing",
     "value_and_grad",
     "vjp",
     "vmap",

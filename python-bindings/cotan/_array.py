@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 import cotan
 from cotan import _core, _dtypes, errors
+from cotan._devices import CPU, Device
 
 _DLPACK_CPU = 1
 _DLPACK_VERSION = (1, 0)
@@ -52,7 +53,7 @@ def _spread(items: tuple[Any, ...]) -> Any:
 
 
 class Array:
-    """An array, which only x[i] = v changes. Its operators and methods are the functions of cotan.numpy."""
+    """An array, which only x[i] = v changes. Its methods are the functions of cotan.numpy."""
 
     __slots__ = ()
     __array_priority__ = 100  # so that NumPy's operators defer to these
@@ -70,7 +71,7 @@ class Array:
 
     @property
     def dtype(self) -> _dtypes.DType:
-        return _dtypes.DTYPES[self._type[0]]
+        return _dtypes.of_number(self._type[0])
 
     @property
     def weak_type(self) -> bool:
@@ -101,12 +102,28 @@ class Array:
     def mT(self) -> Array:
         return cotan.numpy.matrix_transpose(self)
 
+    @property
+    def real(self) -> Array:
+        return self._alias()
+
+    @property
+    def imag(self) -> Array:
+        return cotan.numpy.zeros_like(self)
+
+    @property
+    def device(self) -> Device:
+        return CPU
+
+    def devices(self) -> set[Device]:
+        return {self.device}
+
     __add__, __radd__ = _operators("add")
     __sub__, __rsub__ = _operators("subtract")
     __mul__, __rmul__ = _operators("multiply")
     __truediv__, __rtruediv__ = _operators("divide")
     __floordiv__, __rfloordiv__ = _operators("floor_divide")
     __mod__, __rmod__ = _operators("remainder")
+    __divmod__, __rdivmod__ = _operators("divmod")
     __pow__, __rpow__ = _operators("power")
     __matmul__, __rmatmul__ = _operators("matmul")
     __and__, __rand__ = _operators("bitwise_and")
@@ -130,7 +147,7 @@ class Array:
     argsort = _method("argsort")
     astype = _method("astype")
     clip = _method("clip")
-    copy = _method("copy")
+    conj = conjugate = copy = _method("copy")
     cumprod = _method("cumprod")
     cumsum = _method("cumsum")
     diagonal = _method("diagonal")
@@ -155,8 +172,12 @@ class Array:
     def nonzero(self, **options: Any) -> tuple[Array, ...]:
         return cotan.numpy.nonzero(self, **options)
 
-    def reshape(self, *shape: Any) -> Array:
-        return cotan.numpy.reshape(self, _spread(shape))
+    def reshape(self, *shape: Any, order: str = "C") -> Array:
+        return cotan.numpy.reshape(self, _spread(shape), order)
+
+    def view(self, dtype: DTypeLike) -> Array:
+        """The same bits, as another dtype of that size."""
+        return cotan.lax.bitcast_convert_type(self, dtype)
 
     def transpose(self, *axes: Any) -> Array:
         return cotan.numpy.transpose(self, _spread(axes) if axes else None)
@@ -180,6 +201,12 @@ class Array:
     def __iter__(self) -> Iterator[Array]:
         return (self[i] for i in range(len(self)))
 
+    def __contains__(self, x: ArrayLike) -> bool:
+        return bool((self == x).any())
+
+    def __round__(self, digits: int | None = None) -> Array:
+        return self.round().astype(int) if digits is None else self.round(digits)
+
     def __bool__(self) -> bool:
         return bool(self._to_numpy())
 
@@ -197,6 +224,9 @@ class Array:
 
     def tolist(self) -> Any:
         return self._to_numpy(keeps_derivative=True).tolist()
+
+    def tobytes(self) -> bytes:
+        return self._to_numpy(keeps_derivative=True).tobytes()
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return numpy.asarray(self._to_numpy(keeps_derivative=True), dtype, copy=copy)
@@ -217,7 +247,7 @@ class ConcreteArray(_core.Buffer, Array):
     __hash__ = None  # type: ignore[assignment]
 
     def _to_numpy(self, *, keeps_derivative: bool = False) -> NDArray[Any]:
-        if self.dtype == _dtypes.BFLOAT16:
+        if self._type[0] == _dtypes.BFLOAT16:  # which neither buffers nor NumPy's DLPack know
             return self._alias(_dtypes.number_of("uint16"))._to_numpy().view(self.dtype)
         return numpy.asarray(memoryview(self))
 
@@ -261,10 +291,9 @@ def _convert(x: object) -> object:
     if isinstance(x, Array):
         return cast("cotan._trace.Tracer", x).escaped()
     if isinstance(x, numpy.ndarray | numpy.generic):
-        dtype = _dtypes.canonical(x.dtype)
-        if x.dtype == _dtypes.BFLOAT16:
-            return _core.as_array(numpy.asarray(x).view("uint16"))._alias(_dtypes.number_of(dtype))
-        return from_dlpack(numpy.array(x, dtype, order="C"))
+        if _dtypes.number_of(x.dtype) == _dtypes.BFLOAT16:
+            return _core.as_array(numpy.asarray(x).view("uint16"))._alias(_dtypes.BFLOAT16)
+        return from_dlpack(numpy.array(x, _dtypes.canonical(x.dtype), order="C"))
     if isinstance(x, float):
         return float(x)
     if hasattr(x, "__dlpack__"):

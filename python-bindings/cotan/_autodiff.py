@@ -56,7 +56,7 @@ def _fail(message: str) -> TypeError:
 
 
 def is_float(type: _core.Type) -> bool:
-    return _dtypes.is_float(_dtypes.DTYPES[type[0]])
+    return _dtypes.is_float(_dtypes.of_number(type[0]))
 
 
 def trace_for_derivative(
@@ -80,7 +80,7 @@ def trace_for_derivative(
             output, aux = output
         outputs, output_structure = _core.flatten(output)
         aux_leaves, aux_structure = _core.flatten(aux)
-        own = [isinstance(x, Tracer) and x.trace is trace for x in aux_leaves]
+        own = [isinstance(x, Tracer) and x.owner is trace for x in aux_leaves]
         closure = trace.finish(
             outputs + [x for x, mine in zip(aux_leaves, own, strict=True) if mine]
         )
@@ -121,7 +121,7 @@ def _check_scalar(traced: Traced, name: str) -> None:
         type = traced.closure.result_types[0]
         if not type[1] and is_float(type):
             return
-        found = f"{_dtypes.DTYPES[type[0]]} of shape {type[1]}"
+        found = f"{_dtypes.of_number(type[0])} of shape {type[1]}"
     raise _fail(f"a gradient needs a float scalar, but {name}() returns {found}")
 
 

@@ -51,7 +51,7 @@ class Call:
         return [self._conform(x, *type) for x, type in zip(leaves, types, strict=True)]
 
     def _conform(self, result: Any, number: int, shape: tuple[int, ...]) -> Any:
-        x, dtype = numpy.asarray(result), _dtypes.DTYPES[number]
+        x, dtype = numpy.asarray(result), _dtypes.of_number(number)
         converts = numpy.can_cast(x.dtype, dtype, "same_kind")
         if x.shape != shape or not converts:
             raise TypeError(

@@ -61,6 +61,11 @@ def _cached_kernel(function: _core.Function) -> _core.Kernel:
         return _kernels[key]
 
 
+def forget_kernels() -> None:
+    with library_lock:
+        _kernels.clear()
+
+
 def invoke(trace: Trace, closure: Closure, arguments: list[_core.Value]) -> list[_core.Value]:
     """Inlines a function in a trace, on these arguments and then its captures."""
     captures = [trace.lift(x).value for x in closure.captures]

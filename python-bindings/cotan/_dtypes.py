@@ -1,8 +1,8 @@
 """NumPy's dtypes for the library's."""
 
-from typing import Any, TypeAlias
+import functools
+from typing import Any, TypeAlias, cast
 
-import ml_dtypes
 import numpy
 from numpy.typing import DTypeLike
 
@@ -11,34 +11,48 @@ from cotan import _core, config
 DType: TypeAlias = numpy.dtype[Any]
 
 _KINDS = {"bool": "bool", "i": "int", "ui": "uint", "f": "float", "bf": "bfloat"}
-# NumPy knows it by name from here on, but its buffers and DLPack do not.
-BFLOAT16 = numpy.dtype(ml_dtypes.bfloat16)
 
 
-def _from_name(name: str) -> DType:
+def _numpy_name(name: str) -> str:
     kind = name.rstrip("0123456789")
-    return numpy.dtype(_KINDS[kind] + name.removeprefix(kind))
+    return _KINDS[kind] + name.removeprefix(kind)
 
 
 # By the library's number for each.
-DTYPES = [_from_name(name) for name in _core.dtype_table()]
-_NUMBERS = {dtype: number for number, dtype in enumerate(DTYPES)}
+NAMES = [_numpy_name(name) for name in _core.dtype_table()]
+BFLOAT16 = NAMES.index("bfloat16")
+
+
+@functools.cache
+def of_number(number: int) -> DType:
+    if number == BFLOAT16:
+        import ml_dtypes  # which takes longer than all the rest of importing Cotan
+
+        return cast(DType, numpy.dtype(ml_dtypes.bfloat16))
+    return numpy.dtype(NAMES[number])
 
 
 def default_float() -> DType:
     return numpy.dtype("float64" if config.read("jax_enable_x64") else "float32")
 
 
-def canonical(dtype: DTypeLike) -> DType:
-    """A dtype that the library has. Python's `float` stands for the default."""
-    found = default_float() if dtype is float else numpy.dtype(dtype).newbyteorder("=")
-    if found not in _NUMBERS:
-        raise TypeError(f"Cotan has no dtype {found}; it has {', '.join(map(str, DTYPES))}")
-    return found
+@functools.cache
+def _number(dtype: DType) -> int:
+    if dtype.name not in NAMES:
+        raise TypeError(f"Cotan has no dtype {dtype}; it has {', '.join(NAMES)}")
+    return NAMES.index(dtype.name)
 
 
 def number_of(dtype: DTypeLike) -> int:
-    return _NUMBERS[canonical(dtype)]
+    """Python's `float` stands for the default."""
+    if isinstance(dtype, str) and dtype in NAMES:
+        return NAMES.index(dtype)
+    return _number(default_float() if dtype is float else numpy.dtype(dtype))
+
+
+def canonical(dtype: DTypeLike) -> DType:
+    """A dtype that the library has."""
+    return of_number(number_of(dtype))
 
 
 def is_float(dtype: DType) -> bool:

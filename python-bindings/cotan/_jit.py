@@ -7,14 +7,15 @@ import inspect
 import operator
 import sys
 import types
+import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar, overload
 
 from cotan import _core, _dtypes, config, errors
 from cotan._array import ConcreteArray
-from cotan._calls import compile_function, library_lock, staged
+from cotan._calls import compile_function, forget_kernels, library_lock, staged
 from cotan._memory import fit
-from cotan._trace import Closure, Trace, as_array, name_of, trace_function, within
+from cotan._trace import Closure, as_array, name_of, trace_function, within
 from cotan.stages import Lowered, ShapeDtypeStruct
 
 P = ParamSpec("P")
@@ -93,6 +94,7 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
             )
         self._executables: dict[object, _core.Executable] = {}
         super().__init__(self._statics)
+        _everything_jitted.add(self)
 
     def __repr__(self) -> str:
         return f"<jit of {self._function!r}>"
@@ -122,6 +124,9 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
         with within(None):
             closure, results = self._trace(structure, types)
         return Lowered(closure, results, donated, (self._flatten, structure))
+
+    def eval_shape(self, *args: Any, **kwargs: Any) -> Any:
+        return self.lower(*args, **kwargs).out_info
 
     def _describe(
         self, structure: _core.Structure, given: list[_core.Type]
@@ -155,7 +160,9 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
 
     def _specialize(
         self, structure: _core.Structure, arrays: list[ConcreteArray]
-    ) -> _core.Executable:
+    ) -> _core.Executable | None:
+        if config.read("jax_disable_jit"):
+            return None
         types, donated = self._describe(structure, [x._type for x in arrays])
         key = structure, types, config.state()
         if key not in self._executables:
@@ -170,9 +177,21 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
                     )
         return self._executables[key]
 
-    def _stage(self, trace: Trace, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _stage(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         leaves, structure = self._flatten(args, kwargs)
+        if config.read("jax_disable_jit"):
+            return self._on_leaves(structure)(*map(as_array, leaves))
         return staged(self._on_leaves(structure), leaves, name_of(self._function))
+
+
+_everything_jitted: weakref.WeakSet[Jitted[Any, Any]] = weakref.WeakSet()
+
+
+def clear_caches() -> None:
+    """Forgets the kernels of every jitted function and derivative. Those on disk stay."""
+    for function in list(_everything_jitted):
+        function.clear_cache()
+    forget_kernels()
 
 
 def _type_of(x: object) -> _core.Type:
@@ -207,13 +226,15 @@ def jit(  # type: ignore[misc]
     donate_argnames: Names = None,
     dynamic_axes: DynamicAxes | None = None,
     memory_limit: int | None = None,
+    inline: bool = False,
 ) -> Any:
     """Compiles a function, once for each structure, dtype and shape of its arguments.
 
     Static arguments stay Python values, and each value has its own kernel. A donated argument's
     arrays are freed by the call. `dynamic_axes` maps an argument's position or name to the axes,
     of each array in it, that may have any extent without compiling again. With `memory_limit`,
-    reversed loops keep as many snapshots as let the first call work in that many bytes.
+    reversed loops keep as many snapshots as let the first call work in that many bytes. Inside
+    another jit a function is always inlined, whatever `inline` says.
     """
     options: dict[str, Any] = {
         "static_argnums": _listed(static_argnums),
@@ -232,4 +253,9 @@ def jit(  # type: ignore[misc]
 
 def eval_shape(fun: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """The shapes and dtypes of a function's results, without computing them."""
-    return jit(fun).lower(*args, **kwargs).out_info
+    return jit(fun).eval_shape(*args, **kwargs)
+
+
+def make_jaxpr(fun: Callable[..., Any], static_argnums: Positions = None) -> Callable[..., Lowered]:
+    """A function that gives the program for arguments like its own. That prints as `ct` IR."""
+    return jit(fun, static_argnums=static_argnums).lower

@@ -44,8 +44,9 @@ class Primitive(_core.Dispatcher):
 
     # In a trace
 
-    def _stage(self, trace: Trace, operands: tuple[Any, ...], attributes: dict[str, Any]) -> Any:
-        if trace.concrete and not any(type(x) is Tracer and x.trace.open for x in operands):
+    def _stage(self, operands: tuple[Any, ...], attributes: dict[str, Any]) -> Any:
+        trace = current()
+        if trace.concrete and not any(type(x) is Tracer and x.owner.open for x in operands):
             with within(None):
                 return self(*operands, **attributes)
         if attributes:
@@ -129,7 +130,19 @@ def _parameter(trace: Trace, kind: int, value: Any) -> Any:
         return value
     extents = map(as_extent, [value] if kind == _core.TAKES_EXTENT else value)
     inferred = -1 if kind == _core.TAKES_SHAPE else None
-    return [None if type(n) is int and n == inferred else trace.lift(n).value for n in extents]
+    return [None if type(n) is int and n == inferred else _extent(trace, n) for n in extents]
+
+
+def _extent(trace: Trace, n: Any) -> _core.Value:
+    value = trace.lift(n).value
+    if type(n) is Tracer and not value.is_extent:
+        raise errors.ConcretizationTypeError(
+            errors.placed(
+                f"a shape cannot depend on {n!r}, whose value is not known while it is traced. "
+                "Take it from an array's shape, or name its argument in static_argnums"
+            )
+        )
+    return value
 
 
 def _is_literal(x: Any) -> bool:

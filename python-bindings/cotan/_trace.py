@@ -61,20 +61,20 @@ def _same(x: object) -> tuple[object]:
 class Tracer(Array):
     """A stand-in for an array, in a function that is being traced."""
 
-    __slots__ = ("active", "position", "recipe", "trace", "value")
+    __slots__ = ("active", "owner", "position", "recipe", "value")
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(
         self, trace: Trace, value: _core.Value, recipe: Recipe | None = None, position: int = 0
     ) -> None:
-        self.trace, self.value = trace, value
+        self.owner, self.value = trace, value
         # Every tracer of a concrete trace has a recipe. In any other, only an extent has.
         self.recipe, self.position = recipe, position
         self.active = False  # in a concrete trace: whether it may have a derivative
 
     @property
     def _type(self) -> _core.Type:
-        if self.trace.open:
+        if self.owner.open:
             return self.value.type
         return _core.as_array(self.escaped())._type
 
@@ -93,7 +93,7 @@ class Tracer(Array):
         return trace.extents.setdefault(value.identity, extent)
 
     def concrete(self) -> object:
-        if not self.trace.concrete or not self.recipe:
+        if not self.owner.concrete or not self.recipe:
             raise errors.ConcretizationTypeError(
                 errors.placed(
                     f"the value of {self!r} is not known while it is traced for jit or a loop. To "
@@ -105,17 +105,17 @@ class Tracer(Array):
 
     def escaped(self) -> object:
         """What it stands for outside its trace, which only a finished concrete one can say."""
-        if self.trace.concrete and not self.trace.open:
+        if self.owner.concrete and not self.owner.open:
             return self.concrete()
         raise errors.UnexpectedTracerError(
             errors.placed(
-                f"an array that was traced in {self.trace.name}() is used outside that call. "
+                f"an array that was traced in {self.owner.name}() is used outside that call. "
                 "Return it from the function, in place of storing it"
             )
         )
 
     def _to_numpy(self, *, keeps_derivative: bool = False) -> NDArray[Any]:
-        if not self.trace.open:
+        if not self.owner.open:
             return _core.as_array(self.escaped())._to_numpy()
         if keeps_derivative and self.active and _dtypes.is_float(self.dtype):
             raise errors.ConcretizationTypeError(
@@ -127,10 +127,10 @@ class Tracer(Array):
         return _core.as_array(self.concrete())._to_numpy()
 
     def __repr__(self) -> str:
-        if self.trace.concrete:
+        if self.owner.concrete:
             return f"Traced({_core.as_array(self.concrete())!r})"
-        if not self.trace.open:
-            return f"Traced<from {self.trace.name}(), which has returned>"
+        if not self.owner.open:
+            return f"Traced<from {self.owner.name}(), which has returned>"
         extents = ",".join("?" if n is None else str(n) for n in self._type[1])
         return f"Traced<{self.dtype}[{extents}]>"
 
@@ -138,11 +138,11 @@ class Tracer(Array):
         return format(self._to_numpy(), spec) if spec else repr(self)
 
     def _alias(self) -> Tracer:
-        alias = Tracer(self.trace, self.value, self.recipe, self.position)
+        alias = Tracer(self.owner, self.value, self.recipe, self.position)
         alias.active = self.active
         return alias
 
-    def _rebind(self, other: Tracer, /) -> None:
+    def _rebind(self, other: Array, /) -> None:
         for field in Tracer.__slots__:
             setattr(self, field, getattr(other, field))
 
@@ -165,7 +165,7 @@ _core.registry[Extent] = (lambda n: ((), int(n)), lambda n, _: Extent(n))
 
 def is_symbolic(x: object) -> bool:
     """Whether `x` is traced, with no value to be had."""
-    return type(x) is Tracer and not x.trace.concrete
+    return type(x) is Tracer and not x.owner.concrete
 
 
 def as_extent(n: Any) -> Any:
@@ -265,7 +265,7 @@ class Trace:
     def lift(self, x: object) -> Tracer:
         """What stands for an array or a number in this trace."""
         if type(x) is Tracer:
-            return x if x.trace is self else self._lift_outer(x)
+            return x if x.owner is self else self._lift_outer(x)
         if type(x) is float and not self.lasting:
             known = self._captured.get(x.hex())
             return self._capture(x.hex(), _core.as_array(x)) if known is None else known
@@ -287,11 +287,11 @@ class Trace:
     def _lift_outer(self, x: Tracer) -> Tracer:
         if x.value in self._captured:
             return self._captured[x.value]
-        if x.recipe and not x.trace.concrete:
+        if x.recipe and not x.owner.concrete:
             # An argument is never an extent, so an extent is computed again from the shapes here.
             self._captured[x.value] = self.lift(x.recipe.run(*x.recipe.operands)[x.position])
             return self._captured[x.value]
-        if x.trace.open and x.trace.module is self.module:
+        if x.owner.open and x.owner.module is self.module:
             return self._capture(x.value, x._alias())
         return self.lift(x.escaped())
 

@@ -4,14 +4,17 @@ from typing import Any
 
 import numpy
 
-from cotan import _core
+from cotan import _core, errors
 from cotan._array import Array, ArrayLike
+from cotan._devices import CPU, Device
 from cotan._trace import as_array, snapshot
 from cotan.tree_util import tree_map
 
 
-def device_put(x: Any) -> Any:
+def device_put(x: Any, device: Device | None = None) -> Any:
     """A tree's leaves as arrays in Cotan's own memory, which no other library can change."""
+    if device not in (None, CPU):
+        raise ValueError(errors.placed(f"{device!r} is not one of cotan.devices()"))
     return tree_map(snapshot, x)
 
 

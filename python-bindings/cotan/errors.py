@@ -11,6 +11,9 @@ __all__ = [
     "NanError",
     "ProgramError",
     "RunError",
+    "TracerArrayConversionError",
+    "TracerBoolConversionError",
+    "TracerIntegerConversionError",
     "UnexpectedTracerError",
     "UpdateError",
 ]
@@ -34,6 +37,12 @@ class NanError(FloatingPointError):
 
 class ConcretizationTypeError(TypeError):
     """Python needed the value of an array that is being traced."""
+
+
+# JAX has a class for each kind of use.
+TracerArrayConversionError = ConcretizationTypeError
+TracerBoolConversionError = ConcretizationTypeError
+TracerIntegerConversionError = ConcretizationTypeError
 
 
 class UnexpectedTracerError(RuntimeError):

@@ -89,7 +89,7 @@ class NamedArray:
             for axis, place in places.items():
                 current().locate()
                 if isinstance(place, str):
-                    x = Tracer(x.trace, x.value.select(axis, place))
+                    x = Tracer(x.owner, x.value.select(axis, place))
                 else:
                     x = ops.index_axis(x, axis=_positions(x, axis), index=place)
             return x

@@ -34,6 +34,20 @@ class ShapeDtypeStruct:
     def __init__(self, shape: Any, dtype: DTypeLike, *, weak_type: bool = False) -> None:
         vars(self).update(shape=tuple(shape), dtype=_dtypes.canonical(dtype), weak_type=weak_type)
 
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        if None in self.shape:
+            raise ValueError(errors.placed(f"the size of {self} depends on its dynamic extents"))
+        return math.prod(n or 0 for n in self.shape)
+
+
+def _struct_of(type: _core.Type) -> ShapeDtypeStruct:
+    return ShapeDtypeStruct(type[1], _dtypes.of_number(type[0]), weak_type=type[2])
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -67,6 +81,9 @@ class Lowered:
         """IR that tensor-opt reads. The large arrays of a closure are its last arguments."""
         return show(self._closure.function, _core.SHOW_LOCATED if debug_info else _core.SHOW_IR)
 
+    def __repr__(self) -> str:
+        return self.as_text()
+
     def graph(self) -> Graph:
         """Its primitives. Those that the first result does not need have another color: for
         value_and_grad, the adjoint."""
@@ -75,11 +92,7 @@ class Lowered:
     @property
     def out_info(self) -> Any:
         """The tree of results, with a ShapeDtypeStruct for each."""
-        leaves = [
-            ShapeDtypeStruct(shape, _dtypes.DTYPES[dtype], weak_type=weak)
-            for dtype, shape, weak in self._closure.result_types
-        ]
-        return _core.unflatten(self._results, leaves)
+        return _core.unflatten(self._results, [*map(_struct_of, self._closure.result_types)])
 
     def compile(self) -> Compiled:
         return Compiled(self)
@@ -93,9 +106,7 @@ class MemoryAnalysis:
 
 
 def _size_of(types: Sequence[_core.Type]) -> int:
-    if any(None in shape for _, shape, _ in types):
-        raise ValueError(errors.placed("the memory of a call depends on its dynamic extents"))
-    return sum(_dtypes.DTYPES[t[0]].itemsize * math.prod(n or 0 for n in t[1]) for t in types)
+    return sum(x.size * x.dtype.itemsize for x in map(_struct_of, types))
 
 
 class Compiled:

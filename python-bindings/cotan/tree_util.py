@@ -10,18 +10,40 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from cotan import _core
+from cotan._paths import (
+    DictKey,
+    FlattenedIndexKey,
+    GetAttrKey,
+    IsLeaf,
+    KeyPath,
+    SequenceKey,
+    key_rules,
+    keystr,
+    paths,
+)
 
 __all__ = [
+    "DictKey",
+    "FlattenedIndexKey",
+    "GetAttrKey",
+    "KeyPath",
     "Partial",
     "PyTreeDef",
+    "SequenceKey",
+    "keystr",
     "register_dataclass",
     "register_pytree_node",
     "register_pytree_node_class",
+    "register_pytree_with_keys",
+    "register_pytree_with_keys_class",
     "register_static",
     "tree_all",
     "tree_flatten",
+    "tree_flatten_with_path",
     "tree_leaves",
+    "tree_leaves_with_path",
     "tree_map",
+    "tree_map_with_path",
     "tree_reduce",
     "tree_structure",
     "tree_transpose",
@@ -29,7 +51,6 @@ __all__ = [
 ]
 
 T = TypeVar("T")
-IsLeaf: TypeAlias = Callable[[Any], bool] | None
 _Node: TypeAlias = tuple[Any, int, Any]
 
 _NODE_SIZE = 3
@@ -110,6 +131,23 @@ def tree_map(f: Callable[..., Any], tree: Any, *rest: Any, is_leaf: IsLeaf = Non
     return treedef.unflatten(map(f, leaves, *map(treedef.flatten_up_to, rest)))
 
 
+def tree_flatten_with_path(
+    tree: Any, is_leaf: IsLeaf = None
+) -> tuple[list[tuple[KeyPath, Any]], PyTreeDef]:
+    leaves, treedef = tree_flatten(tree, is_leaf)
+    return list(zip(paths(tree, is_leaf), leaves, strict=True)), treedef
+
+
+def tree_leaves_with_path(tree: Any, is_leaf: IsLeaf = None) -> list[tuple[KeyPath, Any]]:
+    return tree_flatten_with_path(tree, is_leaf)[0]
+
+
+def tree_map_with_path(f: Callable[..., Any], tree: Any, *rest: Any, is_leaf: IsLeaf = None) -> Any:
+    """As tree_map, with each leaf's path as the first argument of `f`."""
+    places = paths(tree, is_leaf)
+    return tree_map(lambda *parts: f(next(places), *parts), tree, *rest, is_leaf=is_leaf)
+
+
 _NO_INITIALIZER = object()
 
 
@@ -156,6 +194,29 @@ def register_pytree_node_class(cls: type[T]) -> type[T]:
     return cls
 
 
+def register_pytree_with_keys(
+    nodetype: type[T],
+    flatten_with_keys: Callable[[T], tuple[Iterable[tuple[Any, Any]], Hashable]],
+    unflatten_func: Callable[[Any, Any], T],
+    flatten_func: Callable[[T], tuple[Iterable[Any], Hashable]] | None = None,
+) -> None:
+    """As register_pytree_node, with a pair (key, child) for each child."""
+
+    def without_keys(x: T) -> tuple[list[Any], Hashable]:
+        pairs, data = flatten_with_keys(x)
+        return [child for _, child in pairs], data
+
+    register_pytree_node(nodetype, flatten_func or without_keys, unflatten_func)
+    key_rules[nodetype] = lambda x: [key for key, _ in flatten_with_keys(x)[0]]
+
+
+def register_pytree_with_keys_class(cls: type[T]) -> type[T]:
+    """Registers a class by its method tree_flatten_with_keys and its classmethod tree_unflatten."""
+    rules: Any = cls
+    register_pytree_with_keys(cls, rules.tree_flatten_with_keys, rules.tree_unflatten)
+    return cls
+
+
 def register_dataclass(
     nodetype: type[T],
     data_fields: Sequence[str] | None = None,
@@ -177,6 +238,7 @@ def register_dataclass(
         ),
         lambda meta, children: nodetype(**dict(zip(names, [*meta, *children], strict=True))),
     )
+    key_rules[nodetype] = lambda _: map(GetAttrKey, data_fields)
     return nodetype
 
 
@@ -202,6 +264,6 @@ register_pytree_node(
 )
 register_pytree_node(
     collections.defaultdict,
-    lambda d: ([dict(d)], d.default_factory),
-    lambda factory, children: collections.defaultdict(factory, children[0]),
+    lambda d: ([d[key] for key in sorted(d)], (d.default_factory, tuple(sorted(d)))),
+    lambda data, values: collections.defaultdict(data[0], zip(data[1], values, strict=True)),
 )

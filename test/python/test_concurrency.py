@@ -101,3 +101,42 @@ def test_ctrl_c_stops_a_loop_of_calls() -> None:
         while True:
             f(x)
     assert_close(f(x), expected)
+
+
+@pytest.mark.parametrize("oracle", [False, True])
+def test_ctrl_c_stops_a_loop_inside_a_call(
+    oracle: bool, capsys: pytest.CaptureFixture[str]
+) -> None:
+    def halve(x: Any, floor: Any) -> Any:
+        x = ct.lax.while_loop(lambda x: np.sum(x) > floor, lambda x: x / 2, x)
+        ct.debug.print("ended at {}", x)
+        return x
+
+    f, x = ct.jit(halve), np.ones(3)
+    ct.config.update("cotan_oracle", oracle)
+    try:
+        assert_close(f(x, 1.0), x / 4)
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+        with pytest.raises(KeyboardInterrupt):
+            f(x, -1.0)
+        assert_close(f(x, 1.0), x / 4)
+    finally:
+        ct.config.update("cotan_oracle", False)
+    assert capsys.readouterr().out.count("ended") == 2
+
+
+def test_a_handler_of_the_programs_own_lets_a_call_finish() -> None:
+    def interrupt(x: Any) -> Any:
+        signal.raise_signal(signal.SIGINT)
+        return x
+
+    def step(_: Any, x: Any) -> Any:
+        return ct.pure_callback(interrupt, ct.ShapeDtypeStruct((), x.dtype), x) + 1
+
+    seen = []
+    before = signal.signal(signal.SIGINT, lambda number, _: seen.append(number))
+    try:
+        assert ct.jit(lambda x: ct.lax.fori_loop(0, 3, step, x))(np.zeros(())) == 3
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert seen == [signal.SIGINT] * 3

@@ -1,9 +1,11 @@
 """Trees."""
 
 import collections
+import dataclasses
 import operator
 from typing import Any, NamedTuple
 
+import jax
 import pytest
 
 from cotan import tree, tree_util
@@ -74,3 +76,37 @@ def test_bad_trees_are_refused() -> None:
         tree.leaves({1: 0, "a": 0})
     with pytest.raises(ValueError, match="already"):
         tree_util.register_pytree_node_class(Box)
+
+
+@pytest.mark.parametrize("stop_at_lists", [False, True])
+def test_paths_are_jaxs(stop_at_lists: bool) -> None:
+    @dataclasses.dataclass
+    class Fields:
+        w: Any
+
+    class Box:
+        def __init__(self, item: Any) -> None:
+            self.item = item
+
+    class Named(Box): ...
+
+    pair = collections.namedtuple("pair", "a b")
+    tree = {
+        "z": [1, None, (2, Fields(3))],
+        "a": collections.OrderedDict(y=pair(4, Box(5)), x=Named(6)),
+        "m": collections.defaultdict(int, q=7, p=[8]),
+    }
+    found = []
+    for t in tree_util, jax.tree_util:
+        t.register_dataclass(Fields)
+        t.register_pytree_node(Box, lambda x: ([x.item], None), lambda _, xs: Box(*xs))
+        key = t.GetAttrKey("item")
+        t.register_pytree_with_keys(
+            Named, lambda x, key=key: ([(key, x.item)], None), lambda _, xs: Named(*xs)
+        )
+        is_leaf = (lambda x: isinstance(x, list)) if stop_at_lists else None
+        pairs = t.tree_leaves_with_path(tree, is_leaf)
+        mapped = t.tree_map_with_path(lambda path, x, y: len(path) * x + y, tree, tree)
+        names = [(t.keystr(p), t.keystr(p, simple=True, separator="/"), x) for p, x in pairs]
+        found.append((names, t.tree_leaves(mapped)))
+    assert found[0] == found[1]

@@ -1,4 +1,4 @@
-"""Times what Python itself costs in Cotan and in JAX: a call, an eager op, tracing and importing."""
+"""Times what Python costs in Cotan and in JAX: a call, an eager op, tracing and importing."""
 
 import importlib
 import json

@@ -1,4 +1,4 @@
-"""Each system, behind the interface that workloads.py uses. One is imported only when it is made."""
+"""Each system, behind the interface that workloads.py uses. It is imported when it is made."""
 
 import importlib
 from collections.abc import Callable

@@ -26,6 +26,7 @@ typedef enum {
   CT_IO_ERROR,
   CT_OUT_OF_MEMORY,
   CT_FOUND_NAN, // a kernel that was compiled with debug_nans gave one
+  CT_STOPPED,   // the host set the flag of ct_call_until
 } ct_status;
 
 // Returns null when out of memory.

@@ -8,6 +8,7 @@
 #include "cotan/core.h"
 
 #include <dlpack/dlpack.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -128,6 +129,13 @@ const ct_signature *ct_kernel_signature(const ct_kernel *kernel);
 // CT_INVALID_ARGUMENT means that they are untouched; after CT_RUNTIME_ERROR they hold anything.
 ct_status ct_call(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
                   const DLTensor *outputs, int output_count, ct_failure *failure);
+
+// As ct_call, but once `*stop` is not 0, each loop ends after its current step, and the call gives
+// CT_STOPPED. A signal handler may set it. It must stay set until the call returns, and may be
+// null.
+ct_status ct_call_until(const ct_kernel *kernel, const DLTensor *inputs, int input_count,
+                        const DLTensor *outputs, int output_count,
+                        const volatile sig_atomic_t *stop, ct_failure *failure);
 
 // Adds each float result to its total, as when gradients accumulate over batches, and stores any
 // other. After an error the totals are untouched.

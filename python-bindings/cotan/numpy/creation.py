@@ -67,7 +67,7 @@ def asarray(a: Any, dtype: DTypeLike | None = None) -> Array:
         a = _from_sequence(a, dtype)
     elif dtype is not None and isinstance(a, numpy.ndarray | numpy.generic):
         # NumPy converts what the library has no dtype for.
-        a = a if a.dtype in _dtypes.DTYPES else a.astype(_dtypes.canonical(dtype))
+        a = a if a.dtype.name in _dtypes.NAMES else a.astype(_dtypes.canonical(dtype))
     elif dtype is not None and type(a) is int:
         a = numpy.array(a, _dtypes.canonical(dtype))
     return as_array(a) if dtype is None else astype(a, dtype)

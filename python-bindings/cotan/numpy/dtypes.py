@@ -1,39 +1,29 @@
 """Dtypes and constants."""
 
+import copyreg
+import importlib
 from typing import Any
 
 import numpy
-from ml_dtypes import bfloat16, finfo
 from numpy import (
-    bool_,
     complexfloating,
     dtype,
     e,
-    float16,
-    float32,
-    float64,
     floating,
     iinfo,
     inexact,
     inf,
-    int8,
-    int16,
-    int32,
-    int64,
     integer,
     nan,
     newaxis,
     number,
     pi,
     signedinteger,
-    uint8,
-    uint16,
-    uint32,
-    uint64,
     unsignedinteger,
 )
 from numpy.typing import DTypeLike
 
+import cotan
 from cotan import _core, _dtypes
 from cotan._array import Array, ArrayLike
 from cotan._array import Array as ndarray
@@ -77,6 +67,49 @@ __all__ = [
 ]
 
 
+class ScalarType(type):
+    """A dtype to NumPy, and a function that makes arrays of it, from traced ones too."""
+
+    @property
+    def dtype(cls) -> _dtypes.DType:
+        return _dtypes.canonical(cls.__name__)
+
+    def __call__(cls, x: Any = 0) -> Array:
+        return cotan.numpy.asarray(x, cls.dtype)
+
+    def __instancecheck__(cls, x: object) -> bool:
+        return isinstance(x, cls.dtype.type)
+
+    def __eq__(cls, other: object) -> bool:
+        return (
+            other is cls
+            or other is cls.dtype.type
+            or (isinstance(other, dtype) and other == cls.dtype)
+        )
+
+    def __hash__(cls) -> int:
+        return hash(cls.dtype.type)
+
+
+def _scalar_types(*names: str) -> list[Any]:
+    return [ScalarType(name, (), {}) for name in names]
+
+
+bool_, bfloat16, float16, float32, float64 = _scalar_types(
+    "bool", "bfloat16", "float16", "float32", "float64"
+)
+int8, int16, int32, int64 = _scalar_types("int8", "int16", "int32", "int64")
+uint8, uint16, uint32, uint64 = _scalar_types("uint8", "uint16", "uint32", "uint64")
+copyreg.pickle(ScalarType, lambda cls: "bool_" if cls is bool_ else cls.__name__)
+
+
+def finfo(dtype: Any) -> Any:
+    """The limits of a float dtype."""
+    found = _dtypes.canonical(dtype)
+    library = "ml_dtypes" if _dtypes.number_of(found) == _dtypes.BFLOAT16 else "numpy"
+    return importlib.import_module(library).finfo(found)
+
+
 def astype(x: ArrayLike, dtype: DTypeLike) -> Array:
     array, wanted = as_array(x), _dtypes.canonical(dtype)
     same = array.dtype == wanted and not array.weak_type
@@ -105,6 +138,9 @@ def promote_types(a: DTypeLike, b: DTypeLike) -> _dtypes.DType:
 
 def issubdtype(arg1: DTypeLike, arg2: DTypeLike) -> bool:
     """As NumPy's, which does not count bfloat16 among the floats."""
-    if arg1 == _dtypes.BFLOAT16 and arg2 in (floating, inexact, number):
+    narrow, wide = (x.dtype if isinstance(x, ScalarType) else x for x in (arg1, arg2))
+    if getattr(narrow, "__name__", str(narrow)) == "bfloat16" and any(
+        wide is kind for kind in (floating, inexact, number)
+    ):
         return True
-    return numpy.issubdtype(arg1, arg2)
+    return numpy.issubdtype(narrow, wide)

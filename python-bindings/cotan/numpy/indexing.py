@@ -209,10 +209,10 @@ def write(x: Array, index: Any, values: Any) -> None:
     trace = _core.current_trace()
     if trace is None or trace.concrete:
         items = _items(index)
-        traced = any(type(a) is Tracer and a.trace.open for a in _core.flatten([items, values])[0])
+        traced = any(type(a) is Tracer and a.owner.open for a in _core.flatten([items, values])[0])
         if isinstance(x, ConcreteArray) and not traced:
             return _write_in_place(x, items, values)
-        if isinstance(x, Tracer) and x.trace is trace:
+        if isinstance(x, Tracer) and x.owner is trace:
             return x._rebind(Selection(x, index).set(values))
     raise TypeError(
         errors.placed(

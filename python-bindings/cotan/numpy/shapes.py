@@ -65,7 +65,11 @@ def size(a: ArrayLike, axis: int | None = None) -> int:
     return math.prod(shape(a)) if axis is None else shape(a)[axis]
 
 
-def reshape(a: ArrayLike, shape: Shape) -> Array:
+def reshape(a: ArrayLike, shape: Shape, order: str = "C") -> Array:
+    if order == "F":
+        return transpose(reshape(transpose(a), shape_of(shape)[::-1]))
+    if order != "C":
+        raise ValueError(errors.placed(f"order must be 'C' or 'F', and is {order!r}"))
     return ops.reshape(a, shape=shape_of(shape))
 
 

@@ -1,0 +1,7 @@
+"""Names for annotations."""
+
+from numpy.typing import DTypeLike
+
+from cotan._array import ArrayLike
+
+__all__ = ["ArrayLike", "DTypeLike"]
