@@ -4,6 +4,8 @@
 #include <string.h>
 
 bool has_accumulator(const stage *s) {
+  if (node_is_contraction(s->node, &(contraction){0}))
+    return stage_spans_tasks(s);
   loop_set in_registers = node_unrolled(s->node) | (s->vector < 0 ? 0 : LOOP(s->vector));
   return s->node->reduced & ~in_registers || stage_spans_tiles(s);
 }
@@ -11,7 +13,7 @@ bool has_accumulator(const stage *s) {
 ir_type total_type(ir_builder *b, const node *n) {
   bool is_long =
       strcmp(n->combine, "arith.addf") == 0 && nominal_points(n, n->reduced) > SUM_BLOCK_TERMS;
-  return is_long ? ir_float_type(b, 64) : n->element;
+  return is_long && !node_is_contraction(n, &(contraction){0}) ? ir_float_type(b, 64) : n->element;
 }
 
 typedef void visitor(kernel *k, const stage *s, const lane_index *at, lane_mask mask,

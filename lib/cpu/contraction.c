@@ -83,7 +83,8 @@ static void emit_strips(product *p, sweep rows) {
   const node *n = p->stage->node;
   sweep_step strip = sweep_open(b, rows, NO_VALUES);
   p->panel = sweep_open(b, p->panels, NO_VALUES);
-  buffer result = kernel_buffer(p->k, n);
+  buffer result =
+      has_accumulator(p->stage) ? accumulator_of(p->k, p->stage) : kernel_buffer(p->k, n);
   lane_mask mask;
   if (ir_is_int(rows.start, 0))
     fetch_right(p, &strip, rows.lanes);
@@ -162,7 +163,7 @@ static void emit_depth(product *p) {
   sweep_step block = sweep_open(b, blocks, NO_VALUES);
   p->depth = span_part(b, depth, block.offset, length);
   p->is_first =
-      p->adds ? ir_int(b, ir_int_type(b, 1), 0) : ir_compare(b, IR_EQ, p->depth.from, ir_i64(b, 0));
+      p->adds ? ir_int(b, ir_int_type(b, 1), 0) : ir_compare(b, IR_EQ, block.offset, ir_i64(b, 0));
   pack_left(p);
   sweep_list runs = sweep_vectors(b, kernel_span(p->k, p->stage, p->roles.n), p->lanes,
                                   p->lanes * p->k->f->target->registers / 8, (int_list){0});
@@ -206,8 +207,8 @@ void emit_contraction(kernel *k, const stage *s, contraction roles) {
   set_point(k->b, n, node_unrolled(n), 0, p.loops);
   choose_taps(&p);
   loop_set inside = LOOP(roles.m) | LOOP(roles.n) | LOOP(roles.k) | p.taps;
-  p.adds = n->reduced & ~node_unrolled(n) & ~inside;
-  if (p.adds) {
+  p.adds = n->reduced & ~node_unrolled(n) & ~inside || stage_spans_tiles(s);
+  if (p.adds && !stage_spans_tiles(s)) {
     buffer result = kernel_buffer(k, n);
     accumulator_clear(k, s, &result);
   }

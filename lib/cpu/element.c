@@ -188,7 +188,7 @@ static ir_value compute(reader *r, const node *n, const lane_index *at, lane_mas
 static bool is_in_memory(const reader *r, const node *n) {
   if (!n->stage)
     return !node_is_computed(n);
-  return n->stage->group != r->stage->group || n->stage->nest != r->stage->nest;
+  return r->follows_nest || n->stage->group != r->stage->group || n->stage->nest != r->stage->nest;
 }
 
 ir_value element_at(reader *r, const node *n, const lane_index *at, lane_mask mask) {

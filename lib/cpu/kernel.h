@@ -7,13 +7,24 @@
 #include "cpu/emit.h"
 #include "cpu/sweep.h"
 
+// For a group that skips the columns which a mask rules out.
+typedef struct {
+  const node *select; // null for any other group
+  const stage *stage; // one that computes it
+  ir_value flag;      // an offset in the task's scratch
+  ir_value is_off;    // an i1: a check has failed, and this is the second attempt
+  span columns;       // of the present tile; its fields are null outside one
+} skipping;
+
 typedef struct {
   cpu_function *f;
   ir_builder *b;
   const span *tile[SCOPES]; // along each tiled loop; null outside the loop over tiles
   ir_value scratch;         // the task's own memory,
   map tiles, extras;        // and offsets in it, by node: of its tile, and of its working memory
+  ir_value blocks;          // and of the packed operands of any contraction
   prefetches ahead;
+  skipping skipping;
 } kernel;
 
 // Emits a group, with its tasks' scratch at this offset in the workspace.
@@ -22,6 +33,18 @@ void emit_nest(kernel *k, stage_list stages);
 void emit_contraction(kernel *k, const stage *s, contraction roles);
 void emit_turn(kernel *k, const stage *s);
 void emit_rows(kernel *k, const stage *s);
+
+// Skipping
+
+void skip_find_mask(kernel *k, group g);
+// A task's work goes between these.
+void skip_open_attempts(kernel *k);
+void skip_close_attempts(kernel *k);
+// Opens an `if` around a tile's work.
+void skip_open_tile(kernel *k);
+void skip_choose_columns(kernel *k);
+// Comes straight after a nest that skips.
+void skip_check(kernel *k, stage_list nest);
 
 // Storage
 
@@ -54,7 +77,8 @@ typedef struct {
   kernel *k;
   const stage *stage; // any of the nest's: their nodes are recomputed, as they are not stored yet
   map known;
-  bool prefetches; // it only starts to fetch what it would read, and takes that as 0
+  bool follows_nest; // it comes after that nest, whose stages it therefore loads
+  bool prefetches;   // it only starts to fetch what it would read, and takes that as 0
 } reader;
 
 ir_value element_at(reader *r, const node *n, const lane_index *at, lane_mask mask);

@@ -35,7 +35,8 @@ void pack_left(product *p) {
   ir_builder *b = p->k->b;
   if (!packs_left(p))
     return;
-  p->left = ir_offset_bytes(b, kernel_extra(p->k, p->stage), ir_i64(b, BLOCK_BYTES));
+  p->left =
+      ir_offset_bytes(b, cpu_locate(p->k->f, p->k->scratch, p->k->blocks), ir_i64(b, BLOCK_BYTES));
   block_step step = block_open(p, NO_VALUES);
   sweep_step rows = sweep_open(b, sweep_masked(b, p->rows, p->lanes), NO_VALUES);
   p->loops[p->roles.m] = rows.index;
@@ -106,7 +107,7 @@ void pack_right(product *p) {
   bool along_k = p->stage->vector == p->roles.k;
   if (!along_k && p->rows.most <= UNPACKED_ROWS)
     return;
-  p->right = kernel_extra(p->k, p->stage);
+  p->right = cpu_locate(p->k->f, p->k->scratch, p->k->blocks);
   (along_k ? pack_along_k : pack_along_n)(p);
 }
 

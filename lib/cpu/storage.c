@@ -11,6 +11,8 @@ static int tile_position(const stage *s, scope within, int loop) {
 }
 
 span kernel_span(const kernel *k, const stage *s, int loop) {
+  if (loop == s->skips && !IR_NULL(k->skipping.columns.from))
+    return k->skipping.columns;
   int position = tile_position(s, k->tile[ONE_INNER_TILE] ? ONE_INNER_TILE : WHOLE, loop);
   return position >= 0 ? k->tile[ONE_INNER_TILE][position]
                        : span_whole(k->b, cpu_extent(k->f, s->node->domain[loop]));
@@ -89,25 +91,24 @@ ir_value kernel_lay_out(kernel *k, group g) {
     if (ir_has(s->node->op, PLAN_SCRATCH))
       cpu_slot_holds(k->f, &slots, ir_get_int(s->node->op, PLAN_SCRATCH, 0),
                      stored_bytes(k, s->node, s->node->element, stage_scope(s)));
-  ir_value end = ir_i64(b, 0), panel = IR_NONE;
+  ir_value end = ir_i64(b, 0);
   cpu_place_slots(k->f, slots, &end);
   EACH (s, g.stages) {
     const node *n = s->node;
     contraction c;
     if (ir_has(n->op, PLAN_SCRATCH))
       map_put(b->arena, &k->tiles, n, cpu_slot(slots, ir_get_int(n->op, PLAN_SCRATCH, 0)).ptr);
-    if (node_is_contraction(n, &c)) {
-      panel = IR_NULL(panel) ? cpu_append(k->f, &end,
-                                          ir_i64(b, BLOCK_BYTES + BLOCK_STEPS * (PACKED_ROW_BYTES +
-                                                                                 CACHE_LINE_BYTES)))
-                             : panel;
-      map_put(b->arena, &k->extras, n, panel.ptr);
-    } else if (n->kind == NODE_SORT) {
+    if (node_is_contraction(n, &c) && IR_NULL(k->blocks))
+      k->blocks = cpu_append(
+          k->f, &end, ir_i64(b, BLOCK_BYTES + BLOCK_STEPS * (PACKED_ROW_BYTES + CACHE_LINE_BYTES)));
+    if (n->kind == NODE_SORT) {
       map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, cpu_sort_scratch(k->f, n)).ptr);
     } else if (has_accumulator(s)) {
       ir_value bytes = stored_bytes(k, n, total_type(b, n), accumulator_scope(s));
       map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, bytes).ptr);
     }
   }
+  if (k->skipping.select)
+    k->skipping.flag = cpu_append(k->f, &end, ir_i64(b, 1));
   return end;
 }

@@ -14,17 +14,21 @@ span span_part(ir_builder *b, span whole, ir_value offset, int64_t length) {
   if (length > 1 && (!ir_known(whole.count, &count) || count % length || !count))
     part = ir_min(b, part, ir_sub(b, whole.count, offset));
   return (span){ir_add(b, whole.from, offset), part, whole.size,
-                length < whole.most ? length : whole.most};
+                length < whole.most ? length : whole.most,
+                whole.unit && length % whole.unit == 0 ? whole.unit : 0};
 }
 
 sweep sweep_by(ir_builder *b, span along, int lanes) {
   return (sweep){along, ir_i64(b, 0), along.count, lanes};
 }
 
+static bool divides(int lanes, span along) {
+  int64_t count = along.unit;
+  return (ir_known(along.count, &count) || along.unit) && count % lanes == 0;
+}
+
 sweep sweep_masked(ir_builder *b, span along, int lanes) {
-  int64_t count;
-  return (sweep){along, ir_i64(b, 0), along.count, lanes,
-                 !ir_known(along.count, &count) || count % lanes};
+  return (sweep){along, ir_i64(b, 0), along.count, lanes, !divides(lanes, along)};
 }
 
 // The next offset after `start` at which a vector with a break in it begins or ends.
@@ -61,6 +65,10 @@ sweep_list sweep_vectors(ir_builder *b, span along, int narrow, int wide, int_li
   if (ir_known(along.count, &count))
     return static_sweeps(b, along, count, wide, ir_is_int(along.from, 0) ? breaks : (int_list){0});
   sweep_list sweeps = {0};
+  if (divides(wide, along)) {
+    PUSH(b->arena, sweeps, sweep_by(b, along, wide));
+    return sweeps;
+  }
   ir_value whole = ir_i64(b, 0);
   if (along.most >= wide) {
     whole = ir_and(b, along.count, ir_i64(b, -wide));

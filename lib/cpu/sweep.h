@@ -9,6 +9,7 @@
 typedef struct {
   ir_value from, count, size;
   int64_t most; // count's upper limit, or INT64_MAX
+  int unit;     // unless 0, count is a positive multiple of this
 } span;
 
 span span_whole(ir_builder *b, ir_value size);

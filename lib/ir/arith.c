@@ -59,6 +59,12 @@ bool ir_known(ir_value value, int64_t *constant) {
   return true;
 }
 
+bool ir_is_zero(ir_value value) {
+  ir_op op = ir_definition(value);
+  return ir_is(op, "arith.constant") && mlirAttributeIsAFloat(ir_get(op, "value")) &&
+         mlirFloatAttrGetValueDouble(ir_get(op, "value")) == 0;
+}
+
 bool ir_is_int(ir_value value, int64_t constant) {
   int64_t known;
   return ir_known(value, &known) && known == constant;

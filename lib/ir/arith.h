@@ -22,6 +22,8 @@ ir_value ir_index(ir_builder *b, int64_t value);
 ir_value ir_constant(ir_builder *b, ir_attr value);
 // Whether the value is a scalar integer constant; true is 1.
 bool ir_known(ir_value value, int64_t *constant);
+// Whether the value is a float constant of either zero.
+bool ir_is_zero(ir_value value);
 bool ir_is_int(ir_value value, int64_t constant);
 
 // A scalar in every lane. A vector is returned as it is.

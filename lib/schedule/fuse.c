@@ -10,6 +10,11 @@ static void shape_group(arena *a, group g, const target *t) {
     schedule_inner_tiles(a, band, t);
     nests = schedule_nests(a, band, nests);
   }
+  group kept = {g.id};
+  EACH (s, g.stages)
+    if (s->node->stage)
+      PUSH(a, kept.stages, s);
+  schedule_masks(a, kept);
 }
 
 static void shape_groups(arena *a, const graph_body *body, const target *t) {

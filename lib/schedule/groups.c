@@ -72,6 +72,18 @@ static bool starves_threads(const fusion *f, const cluster *c, int depth) {
          c->cost > tiles * TASK_COST;
 }
 
+// Bands make up for a tile that is too large, but not around a contraction.
+static bool outgrows_cache(const cluster *c, int depth) {
+  bool contracts = false;
+  EACH (s, c->stages)
+    contracts |= depth < c->depth && node_is_contraction(s->node, &(contraction){0});
+  return contracts && group_row_points((group){0, c->stages}, depth) > FAR_TILE_POINTS / 2;
+}
+
+static bool loses_by(const fusion *f, const cluster *c, int depth) {
+  return starves_threads(f, c, depth) || outgrows_cache(c, depth);
+}
+
 static void try_merge(fusion *f, cluster *x, cluster *y) {
   if (x->stages.count > y->stages.count) {
     try_merge(f, y, x);
@@ -80,7 +92,7 @@ static void try_merge(fusion *f, cluster *x, cluster *y) {
   if (x == y || x->stages.count + y->stages.count > MAX_GROUP_STAGES)
     return;
   int depth = shared_depth(x, y);
-  if (depth < f->least_depth || starves_threads(f, x, depth) || starves_threads(f, y, depth) ||
+  if (depth < f->least_depth || loses_by(f, x, depth) || loses_by(f, y, depth) ||
       has_detour(f, x, y) || has_detour(f, y, x))
     return;
   EACH (s, x->stages) {

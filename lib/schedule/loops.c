@@ -100,7 +100,7 @@ void node_layout(const node *n, bool row_major, int *axes) {
         axes[placed++] = axis;
 }
 
-static loop_set loops_of_input(const node *n, int i) {
+loop_set node_input_loops(const node *n, int i) {
   node_input input = n->inputs.at[i];
   loop_set loops = 0;
   for (int axis = 0; axis < input.source->rank; axis++) {
@@ -130,7 +130,7 @@ static bool sums_products(const node *n) {
 bool node_is_contraction(const node *n, contraction *roles) {
   if (!sums_products(n))
     return false;
-  loop_set brief = short_loops(n), uses[] = {loops_of_input(n, 0), loops_of_input(n, 1)};
+  loop_set brief = short_loops(n), uses[] = {node_input_loops(n, 0), node_input_loops(n, 1)};
   loop_set inner = n->reduced & uses[0] & uses[1] & ~brief;
   roles->n = last_output_loop(n, ~brief);
   if (nominal_points(n, brief & ~n->reduced) > 1 || !inner || roles->n < 0)

@@ -22,6 +22,8 @@ bool node_is_computed(const node *n);
 bool node_is_pointwise(const node *n);
 // Whether it must be stored whole and row-major, for another node or the caller to take over.
 bool node_is_pinned(const node *n);
+// The loops that index a generic's input.
+loop_set node_input_loops(const node *n, int i);
 // The one axis that a loop walks from end to end, else -1.
 int node_axis_of_loop(const node *n, int loop);
 // The axes from outermost to innermost in memory. Unless `row_major`, unrolled axes go first, which

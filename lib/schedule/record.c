@@ -25,6 +25,10 @@ void schedule_record(const graph *g, const target *t) {
     set_int(n->op, "ct.cost", s->cost);
     if (s->vector >= 0)
       set_int(n->op, "ct.vector", s->vector);
+    if (s->split < s->tile.count)
+      set_int(n->op, "ct.split", s->split);
+    if (s->skips >= 0)
+      set_int(n->op, "ct.skips", s->skips);
     if (s->turn >= 0)
       set_int(n->op, "ct.turn", s->turn);
     set_list(g->arena, n->op, "ct.loops", s->loops);
@@ -59,8 +63,8 @@ static bool fits(const stage *s) {
     EACH (size, stage_tile(s, within))
       if (size < 1 || size_at >= s->loops.count)
         return false;
-  return has_vector && s->turn < s->node->loop_count &&
-         __builtin_popcountll(covered) == s->node->loop_count;
+  return has_vector && s->split >= 0 && s->split <= s->tile.count &&
+         s->turn < s->node->loop_count && __builtin_popcountll(covered) == s->node->loop_count;
 }
 
 bool schedule_restore(graph *g, target *t) {
@@ -80,8 +84,10 @@ bool schedule_restore(graph *g, target *t) {
     s->cost = (int)ir_get_int(n->op, "ct.cost", 1);
     s->vector = (int)ir_get_int(n->op, "ct.vector", -1);
     s->turn = (int)ir_get_int(n->op, "ct.turn", -1);
+    s->skips = (int)ir_get_int(n->op, "ct.skips", -1);
     s->loops = get_list(g->arena, n->op, "ct.loops");
     s->tile = get_list(g->arena, n->op, "ct.tile");
+    s->split = (int)ir_get_int(n->op, "ct.split", s->tile.count);
     s->inner_tile = get_list(g->arena, n->op, "ct.inner_tile");
     s->breaks = get_list(g->arena, n->op, "ct.breaks");
     if (!fits(s))

@@ -1,10 +1,11 @@
 #include "schedule/stage.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 stage *stage_add(arena *a, node *n) {
   n->stage = NEW(a, stage, 1);
-  *n->stage = (stage){n, .vector = -1, .turn = -1};
+  *n->stage = (stage){n, .vector = -1, .turn = -1, .skips = -1};
   return n->stage;
 }
 
@@ -31,11 +32,29 @@ double stage_total_cost(const stage *s, const target *t) {
   return nominal_points(s->node, ~node_unrolled(s->node)) * s->cost / stage_lanes(s, t);
 }
 
-bool stage_spans_tiles(const stage *s) {
-  for (int i = 0; i < s->tile.count; i++)
+static bool reduces_within(const stage *s, int depth) {
+  for (int i = 0; i < depth; i++)
     if (s->node->reduced & LOOP(s->loops.at[i]))
       return true;
   return false;
+}
+
+bool stage_spans_tiles(const stage *s) {
+  return reduces_within(s, s->tile.count);
+}
+
+bool stage_spans_tasks(const stage *s) {
+  contraction c;
+  return reduces_within(s, node_is_contraction(s->node, &c) ? s->split : s->tile.count);
+}
+
+double stage_row_points(const stage *s, int depth) {
+  contraction c;
+  if (!node_is_contraction(s->node, &c))
+    return stage_points(s, depth);
+  if (reduces_within(s, depth))
+    return 1;
+  return stage_points(s, depth) / fmax(nominal_points(s->node, s->node->reduced), 1);
 }
 
 int stage_column_loop(const stage *s) {
@@ -65,6 +84,19 @@ stage *stage_within(stage *s, const graph_body *body) {
   while (s->node->body != body)
     s = s->node->body->owner->stage;
   return s;
+}
+
+node_list stage_nodes(arena *a, const stage *s) {
+  node_list nodes = {0};
+  map seen = {0};
+  PUSH(a, nodes, s->node);
+  for (int i = 0; i < nodes.count; i++)
+    EACH (input, nodes.at[i]->inputs)
+      if (!input.source->stage && node_is_computed(input.source) && !map_get(&seen, input.source)) {
+        map_put(a, &seen, input.source, input.source);
+        PUSH(a, nodes, input.source);
+      }
+  return nodes;
 }
 
 stage_list stages_of(arena *a, const graph_body *body) {

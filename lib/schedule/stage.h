@@ -49,9 +49,11 @@ struct stage {
   int group, band, nest;
   int_list loops;      // those that are not unrolled, outermost first
   int_list tile;       // a tile's extent along each of the first loops
+  int split;           // how many of those tasks divide; each takes all tiles along the others
   int_list inner_tile; // the same within a band; empty if the band is not tiled
   int vector;          // the loop across a vector's lanes, or -1; a contraction reads B along it
   int turn;            // the loop that it is written along, if not that one; else -1
+  int skips;           // the loop that keeps to the columns which a mask leaves; else -1
   int_list breaks;     // where the vector loop should be split
   int cost;            // of one iteration
 
@@ -76,8 +78,14 @@ double stage_total_cost(const stage *s, const target *t);
 int stage_lanes(const stage *s, const target *t);
 // Whether a tiled loop is reduced, so that no tile has a finished element.
 bool stage_spans_tiles(const stage *s);
+// Whether each task then needs an accumulator of its own. A contraction may sum in place instead.
+bool stage_spans_tasks(const stage *s);
+// The points of the largest buffer that one step of its first `depth` loops fills.
+double stage_row_points(const stage *s, int depth);
 // Whether all that an input leads to lies in order along a loop, or does not vary with it.
 bool stage_reads_along(const stage *s, int input, int loop);
+// The loop along which an input is cheapest to read.
+int stage_operand_loop(const stage *s, int input);
 // The position of its last reduced loop, if its vector loop is not reduced; else -1.
 int stage_column_loop(const stage *s);
 int_list stage_tile(const stage *s, scope within);
@@ -85,6 +93,8 @@ int_list stage_tile(const stage *s, scope within);
 scope stage_scope(const stage *s);
 // The stage itself if it is in this body, else the loop or branch there that holds it.
 stage *stage_within(stage *s, const graph_body *body);
+// Its own node, and those that it recomputes.
+node_list stage_nodes(arena *a, const stage *s);
 stage_list stages_of(arena *a, const graph_body *body);
 
 typedef struct {
@@ -120,7 +130,9 @@ prefetches group_prefetches(arena *a, group g);
 graph *schedule_copies(arena *a, ir_op function);
 // Makes the stages. `recomputed` holds nodes that are not to be stored merely to save work.
 void schedule_stores(graph *g, const target *t, const map *recomputed);
+bool node_has_guard(const node *n);
 bool node_must_be_stored(const node *n);
+void schedule_loop_order(arena *a, stage *s, const target *t);
 // Finds what each stage reads.
 void schedule_trace(graph *g);
 void schedule_vector_loop(arena *a, stage *s, const target *t);
@@ -133,8 +145,15 @@ void schedule_inner_tiles(arena *a, group band, const target *t);
 // Numbers a band's nests from `first`, and returns the next number. Also drops the stages that only
 // their own nest reads.
 int schedule_nests(arena *a, group band, int first);
+void schedule_masks(arena *a, group g);
 
 // Decisions as attributes.
+
+// On the select whose mask rules columns out: the mask's value in those.
+#define SKIP_MASK "ct.mask"
+// On a value that must be zero in those columns, and a contraction whose operands must be finite.
+#define SKIP_ZERO "ct.zero"
+#define SKIP_FINITE "ct.finite"
 
 void schedule_record(const graph *g, const target *t);
 bool schedule_is_recorded(ir_op function);

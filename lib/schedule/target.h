@@ -35,6 +35,8 @@ enum {
   // small tensors unless that costs more than this.
   RECOMPUTE_BYTES = 4 << 20,
   MAX_RECOMPUTED_COST = 128,
+  // A value made from positions alone, such as a mask, is recomputed up to this cost.
+  MAX_INDEX_COST = 12,
   // A longer expression is cut by a store, which bounds spills and the compiler's recursion.
   MAX_INLINE_COST = 256,
   // More stages in one loop run out of registers and of the prefetcher's streams.
@@ -60,8 +62,13 @@ enum {
   MAX_BAND_POINTS = 8192,
   // A row is cut into tiles only when a few of them would overflow the L2 cache.
   MAX_ROW_POINTS = 32768,
-  // The rows that share one packing of a contraction's right operand.
+  // The rows of a tile with a contraction: a multiple of every micro-kernel's, up to a number that
+  // repays packing the right operand well.
+  CONTRACTION_ROW_UNIT = 48,
   CONTRACTION_TILE_ROWS = 288,
+  // The points of such a tile's largest buffer. A few stay in the L2 cache, if that operand does.
+  NEAR_TILE_POINTS = 32768,
+  FAR_TILE_POINTS = 512 << 10,
   // With fewer rows than this for each thread, the threads share out the columns.
   MIN_CONTRACTION_ROWS = 16,
   // Up to this many rows read a contiguous right operand where it is, as packing would not pay.
@@ -80,6 +87,9 @@ enum {
   MAX_KERNEL_TAPS = 32,
   // A micro-kernel has an address register for each of its rows.
   MAX_KERNEL_ROWS = 8,
+  TYPICAL_KERNEL_ROWS = 6,
+  // Columns are skipped a few vectors at a time, so a shorter row gains nothing.
+  MIN_SKIPPED_COLUMNS = 192,
   // An input this large comes from beyond the L2 cache, and is worth fetching ahead.
   PREFETCH_BYTES = 2 << 20,
   // A result this large would not stay in a core's share of the L3 cache anyway.

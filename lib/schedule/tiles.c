@@ -5,13 +5,8 @@
 
 double group_row_points(group g, int depth) {
   double most = 1;
-  EACH (s, g.stages) {
-    contraction c;
-    double points = stage_points(s, depth);
-    if (node_is_contraction(s->node, &c))
-      points /= fmax(nominal_points(s->node, s->node->reduced), 1);
-    most = fmax(most, points);
-  }
+  EACH (s, g.stages)
+    most = fmax(most, stage_row_points(s, depth));
   return most;
 }
 
@@ -51,18 +46,31 @@ static int choose_depth(group g, const stage *heaviest, int tasks) {
   return depth;
 }
 
+// Each tile goes through the tensor that lacks the tiled loop, which takes longer from beyond the
+// cache.
+static double contraction_rows(const node *n, contraction c, int64_t tiled, double row_points) {
+  loop_set revisited = (n->reduced | LOOP(c.m) | LOOP(c.n)) & ~LOOP(tiled);
+  double bytes =
+      nominal_points(n, tiled == c.k ? LOOP(c.m) | LOOP(c.n) : revisited) * ir_bytes(n->element);
+  double points = bytes > BLOCK_BYTES ? FAR_TILE_POINTS : NEAR_TILE_POINTS;
+  double units = fmax(floor(points / row_points / CONTRACTION_ROW_UNIT), 1);
+  return fmin(units * CONTRACTION_ROW_UNIT, CONTRACTION_TILE_ROWS);
+}
+
 static double choose_run(group g, const stage *heaviest, int depth, int tasks, const target *t) {
   double run = ceil(TILE_POINTS / group_row_points(g, depth));
   double multiple =
       has_lanes_along(g, heaviest, depth - 1) ? stage_lanes(heaviest, t) * MAX_VECTOR_REGISTERS : 1;
+  bool contracts = false;
   EACH (s, g.stages) {
     contraction c;
     int64_t loop = s->loops.at[depth - 1];
-    if (node_is_contraction(s->node, &c) && (loop == c.m || loop == c.n))
-      run = fmax(run, CONTRACTION_TILE_ROWS);
+    if (node_is_contraction(s->node, &c) && (loop == c.m || loop == c.n || loop == c.k)) {
+      run = fmax(run, contraction_rows(s->node, c, loop, group_row_points(g, depth)));
+      contracts = true;
+    }
   }
-
-  if (stage_column_loop(heaviest) == depth - 1)
+  if (!contracts && stage_column_loop(heaviest) == depth - 1)
     multiple = COLUMN_ROWS;
 
   extent e = stage_extent(heaviest, depth - 1);
@@ -74,6 +82,8 @@ static double choose_run(group g, const stage *heaviest, int depth, int tasks, c
     double tiles = ceil(length / run), even = shares_out(rows, tasks) ? 1 : tasks;
     run = ceil(length / (ceil(tiles / even) * even));
   }
+  if (contracts && multiple == 1 && fmod(length, run) != 0)
+    multiple = TYPICAL_KERNEL_ROWS;
   run = ceil(run / multiple) * multiple;
   return e.size == IR_DYNAMIC ? run : fmin(run, length);
 }
@@ -93,6 +103,20 @@ static int_list tile_of(arena *a, int depth, double run) {
   return tile;
 }
 
+// A contraction over tiles sums in place if tasks can keep to the loops outside its reduced one.
+static int choose_split(group g, int depth, int tasks) {
+  double rows = 1;
+  for (int i = 0; i < depth; i++) {
+    EACH (s, g.stages) {
+      contraction c;
+      if (s->node->reduced & LOOP(s->loops.at[i]) && node_is_contraction(s->node, &c))
+        return shares_out(rows, tasks) ? i : depth;
+    }
+    rows *= nominal(stage_extent(g.stages.at[0], i));
+  }
+  return depth;
+}
+
 void schedule_tiles(arena *a, group g, const target *t) {
   const stage *heaviest = heaviest_of(g, t);
   double cost = 0;
@@ -103,8 +127,11 @@ void schedule_tiles(arena *a, group g, const target *t) {
     return;
   int depth = choose_depth(g, heaviest, tasks);
   int_list tile = tile_of(a, depth, choose_run(g, heaviest, depth, tasks, t));
-  EACH (s, g.stages)
+  int split = choose_split(g, depth, tasks);
+  EACH (s, g.stages) {
     s->tile = tile;
+    s->split = split;
+  }
 }
 
 void schedule_inner_tiles(arena *a, group band, const target *t) {

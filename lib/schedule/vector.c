@@ -40,6 +40,16 @@ bool stage_reads_along(const stage *s, int input, int loop) {
   return true;
 }
 
+int stage_operand_loop(const stage *s, int input) {
+  int best = -1;
+  EACH (loop, s->loops)
+    if (node_input_loops(s->node, input) & LOOP(loop) &&
+        (best < 0 || cost_of_reads(s, input, (int)loop, MAX_UNROLLED) <=
+                         cost_of_reads(s, input, best, MAX_UNROLLED)))
+      best = (int)loop;
+  return best;
+}
+
 // How many lanes are paid for, for each that is active.
 static double waste(const node *n, int loop, int lanes) {
   double length = fmax(nominal(n->domain[loop]), 1);

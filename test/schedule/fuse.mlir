@@ -122,7 +122,7 @@ func.func @a_table_of_pairs_is_made_again_after_its_sum(%x: !points) -> !points 
 }
 
 // CHECK-LABEL: @rows_beside_a_contraction_are_tiled_again
-// CHECK: ct.tile = [128]
+// CHECK: ct.tile = [256]
 // CHECK-COUNT-2: ct.band = 1 {{.*}} ct.inner_tile = [2]
 func.func @rows_beside_a_contraction_are_tiled_again(%x: !m, %w: tensor<1024x1024xf32>) -> !m {
   %p = ct.matmul %x, %w : (!m, tensor<1024x1024xf32>) -> !m
