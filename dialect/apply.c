@@ -160,6 +160,7 @@ static ct_values add_composite(ct_node *op) {
     op->results.items[i]->name = expansion.items[i]->name;
     op->results.items[i]->axis_names = expansion.items[i]->axis_names;
   }
+  names_inherit(op);
   return intern(op);
 }
 

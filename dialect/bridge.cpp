@@ -1,6 +1,7 @@
 // Adapts C tables to MLIR's classes. It knows no op and holds no compiler logic.
 #include "dialect/bridge.h"
 
+#include <llvm/Support/MemoryBuffer.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/Conversion/ArithToLLVM/ArithToLLVM.h>
@@ -15,6 +16,7 @@
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 #include <mlir/Parser/Parser.h>
 #include <mlir/Pass/Pass.h>
+#include <mlir/Support/FileUtilities.h>
 #include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
@@ -263,11 +265,42 @@ void bridge_register_pass(bridge_pass pass) {
   registerPass([pass] { return std::make_unique<TablePass>(pass); });
 }
 
-int bridge_opt_main(int argc, char **argv, const char *title, MlirDialectRegistry registry) {
+int bridge_opt_main(int argc, char **argv, const char *title, MlirDialectRegistry registry,
+                    const char *(*admit)(const char *text, const char **refusal)) {
   mlirRegisterTransformsPasses();
   // A pass in C cannot say which dialects it creates, so each context loads them all.
   unwrap(registry)->addExtension(
       +[](MLIRContext *context, BuiltinDialect *) { context->loadAllAvailableDialects(); });
   std::unique_ptr<DialectRegistry> owned(unwrap(registry));
-  return asMainReturnCode(MlirOptMain(argc, argv, title, *owned));
+  auto [from, to] = registerAndParseCLIOptions(argc, argv, title, *owned);
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return asMainReturnCode(MlirOptMain(argc, argv, from, to, *owned));
+
+  auto fail = [](const std::string &message) {
+    llvm::errs() << message << '\n';
+    return EXIT_FAILURE;
+  };
+  std::string error, result;
+  auto input = openInputFile(from, &error);
+  if (!input)
+    return fail(error);
+  const char *refusal, *start = admit(input->getBufferStart(), &refusal);
+  if (!start)
+    return fail(from + ": error: " + refusal);
+  auto program = llvm::MemoryBuffer::getMemBuffer(StringRef(start, input->getBufferEnd() - start),
+                                                  input->getBufferIdentifier());
+  llvm::raw_string_ostream stream(result);
+  if (failed(MlirOptMain(stream, std::move(program), *owned, config)))
+    return EXIT_FAILURE;
+
+  // Only now, so that an error leaves an existing file as it was: it may be the input.
+  std::error_code code;
+  llvm::raw_fd_ostream output(to, code);
+  if (!code) {
+    (output << result).flush();
+    code = output.error();
+    output.clear_error();
+  }
+  return code ? fail("error: cannot write " + to + ": " + code.message()) : EXIT_SUCCESS;
 }

@@ -52,8 +52,10 @@ MlirOperation bridge_parse(MlirContext context, MlirStringRef source, const char
 
 // For the command line: both affect the whole process.
 void bridge_register_pass(bridge_pass pass);
-// Destroys the registry.
-int bridge_opt_main(int argc, char **argv, const char *title, MlirDialectRegistry registry);
+// Destroys the registry. `admit` sees the input before MLIR does, and gives where the program
+// starts in it, or null and the reason.
+int bridge_opt_main(int argc, char **argv, const char *title, MlirDialectRegistry registry,
+                    const char *(*admit)(const char *text, const char **refusal));
 
 #ifdef __cplusplus
 }

@@ -103,7 +103,7 @@ ct_module *ct_module_create(ct_context *context) {
   if (!context)
     return NULL;
   return module_adopt(context, mlirModuleGetOperation(
-                            mlirModuleCreateEmpty(mlirLocationUnknownGet(context->mlir))));
+                                   mlirModuleCreateEmpty(mlirLocationUnknownGet(context->mlir))));
 }
 
 void ct_module_destroy(ct_module *module) {
@@ -135,26 +135,38 @@ static const char *skip_text(const char *at) {
 }
 
 // MLIR's parser recurses at each bracket, with no limit but the stack.
-static bool check_nesting(ct_context *context, const char *text, const char *name) {
+static bool nests_too_deep(const char *text) {
   enum { MAX_NESTING = 256 };
   int depth = 0;
   for (const char *at = text; *(at = skip_text(at)); at++) {
     if (strchr("([{<", *at) && ++depth > MAX_NESTING)
-      return context_fail(context, CT_INVALID_PROGRAM, "%s: error: brackets nest more than %d deep",
-                          name, MAX_NESTING);
+      return true;
     bool is_arrow = *at == '>' && at > text && at[-1] == '-';
     depth -= depth && strchr(")]}>", *at) && !is_arrow;
   }
-  return true;
+  return false;
+}
+
+const char *program_start(const char *text, const char **refusal) {
+  static const char byte_order_mark[] = "\xEF\xBB\xBF", bytecode_mark[] = "ML\xEFR";
+  if (strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0)
+    *refusal = "the file is in UTF-16; save it as UTF-8";
+  else if (strncmp(text, bytecode_mark, 4) != 0 && nests_too_deep(text))
+    *refusal = "brackets nest more than 256 deep";
+  else
+    return strncmp(text, byte_order_mark, 3) == 0 ? text + 3 : text;
+  return NULL;
 }
 
 static ct_module *parse(ct_context *context, const char *text, size_t size, const char *name) {
-  static const char byte_order_mark[] = "\xEF\xBB\xBF", bytecode_mark[] = "ML\xEFR";
-  if (strncmp(text, bytecode_mark, 4) != 0 && !check_nesting(context, text, name))
+  const char *refusal, *start = program_start(text, &refusal);
+  if (!start) {
+    context_fail(context, CT_INVALID_PROGRAM, "%s: error: %s", name, refusal);
     return NULL;
-  size_t skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+  }
   bridge_update_dialect(context->mlir, &ct_dialect);
-  ir_op op = bridge_parse(context->mlir, mlirStringRefCreate(text + skipped, size - skipped), name);
+  ir_op op =
+      bridge_parse(context->mlir, mlirStringRefCreate(start, size - (size_t)(start - text)), name);
   if (IR_NULL(op))
     context_fail(context, CT_INVALID_PROGRAM, "%s: error: cannot be parsed", name);
   return module_adopt(context, op);

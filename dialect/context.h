@@ -60,4 +60,8 @@ ct_function *module_function(ct_module *module, ir_op op);
 // an error.
 ir_op function_extract(const ct_function *function);
 
+// Where the program starts in a file's text, past any byte order mark. Null, with the reason, for a
+// text that MLIR's parser must not get.
+const char *program_start(const char *text, const char **refusal);
+
 #endif

@@ -35,6 +35,8 @@ int64_t names_find_label(ct_builder *b, ir_type type, int64_t axis, const char *
 
 // Gives a primitive's result the names that follow from its operands'. Fails where they disagree.
 bool names_infer(const ct_node *op);
+// Gives a composite's result those of its operand's names that its expansion loses.
+void names_inherit(const ct_node *op);
 // `x` with the names of its declared type. If `derived`, those must not contradict its own.
 ct_value names_conform(ct_value x, ir_type type, bool derived);
 

@@ -165,3 +165,18 @@ bool names_infer(const ct_node *op) {
   }
   return !op->builder->failed;
 }
+
+void names_inherit(const ct_node *op) {
+  static const ct_op *const keepers[] = {&ct_op_fill_like, &ct_op_zeros_like, &ct_op_ones_like,
+                                         &ct_op_repeat,    &ct_op_tile,       NULL};
+  const ct_op *const *keeper = keepers;
+  while (*keeper && *keeper != op->op)
+    keeper++;
+  if (!*keeper || !ct_operand(op, 0)->axis_names)
+    return;
+  ct_value x = ct_operand(op, 0), result = op->results.items[0];
+  inference n = {op, result, NEW(op->builder->arena, axis_name, ct_rank(result))};
+  for (int axis = 0; axis < ct_rank(x); axis++)
+    carry(&n, axis + ct_rank(result) - ct_rank(x), x, axis, true);
+  result->axis_names = n.names;
+}

@@ -60,7 +60,9 @@ def vmap(
         def on_slices(*slices: Any) -> Any:
             replaced = dict(zip(places, slices, strict=False))
             a, k = _core.unflatten(structure, [replaced.get(i, x) for i, x in enumerate(leaves)])
-            return fun(*a, **k)
+            result = fun(*a, **k)
+            # A function that only prints still needs a result, to be batched and kept by.
+            return result, None if tree_leaves(result) else False
 
         def run(*mapped: Tracer) -> Any:
             stacks = [_to_front(x, axes[i]) for i, x in zip(places, mapped, strict=True)]
@@ -74,7 +76,9 @@ def vmap(
             closure, results = trace_function(on_slices, [(d, s[1:], w) for d, s, w in types], name)
             function = closure.function.vmap(range(len(stacks)), size)
             outputs = call(Closure(function, closure.captures, closure.weak), stacks)
-            wanted = spread(out_axes, _core.unflatten(results, outputs), "out_axes")
+            stacked = _core.unflatten(results, outputs)[0]
+            outputs, results = _core.flatten(stacked)
+            wanted = spread(out_axes, stacked, "out_axes")
             return _core.unflatten(results, list(map(_from_front, outputs, wanted)))
 
         return staged(run, [leaves[i] for i in places], name)

@@ -75,10 +75,20 @@ class NamedArray:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self.array.__array__(dtype, copy)
 
+    @property
+    def T(self) -> Any:
+        return self.transpose()
+
+    def transpose(self, *axes: Any) -> Any:
+        return lift(lambda x: x.transpose(*_positions(x, axes)))(self)
+
+    def reshape(self, *shape: Any) -> Any:
+        return lift(lambda x: x.reshape(*shape))(self)
+
     def __getattr__(self, name: str) -> Any:
         if name in ("shape", "dtype", "ndim", "size"):
             return getattr(self.array, name)
-        if name.startswith("_") or not callable(getattr(Array, name, None)) or name not in vars(np):
+        if name.startswith("_") or not hasattr(Array, name) or name not in vars(np):
             raise AttributeError(f"a NamedArray has no attribute {name!r}; see its `array`")
         return functools.partial(__getattr__(name), self)
 
@@ -178,6 +188,9 @@ def __getattr__(name: str) -> Callable[..., Any]:
             _AXIS_PARAMETER.fullmatch, bound.arguments if first is not None else ()
         ):
             bound.arguments[parameter] = _positions(first, bound.arguments[parameter])
-        return function(*bound.args, **bound.kwargs)
+        result = function(*bound.args, **bound.kwargs)
+        if name.endswith("_like") and first is not None and bound.arguments.get("shape") is None:
+            return ops.name_axes(result, names=first.value.axis_names)
+        return result
 
     return lift(by_names)

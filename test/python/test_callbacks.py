@@ -182,7 +182,7 @@ def test_bodies_that_only_print_still_run(capsys):
 
     large = ["1.5 is large", "2.5 is large"]
     assert lines_of(capsys, ct.jit(lambda xs: lax.map(warn, xs)), X) == large
-    assert lines_of(capsys, ct.jit(ct.vmap(lambda x: (warn(x), x)[1])), X) == large
+    assert lines_of(capsys, ct.jit(ct.vmap(warn)), X) == large
     assert lines_of(
         capsys, lambda: lax.fori_loop(0, 2, lambda i, _: ct.debug.print("{}", i), None)
     ) == ["0", "1"]

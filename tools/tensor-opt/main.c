@@ -1,6 +1,7 @@
 // tensor-opt: mlir-opt with Cotan's dialects and passes.
 #include "cotan/extend.h"
 #include "dialect/bridge.h"
+#include "dialect/context.h"
 #include "jit/pipeline.h"
 #include "jit/plugins.h"
 
@@ -39,5 +40,7 @@ int main(int argc, char **argv) {
     return 1;
   for (int i = 0; pass_at(i); i++)
     bridge_register_pass((bridge_pass){pass_at(i)->name, pass_at(i)->summary, pass_at(i), run});
-  return bridge_opt_main(argc, argv, "Cotan's pass driver. --load-plugin FILE adds a plug-in's ops and passes.\n", pipeline_dialects());
+  return bridge_opt_main(
+      argc, argv, "Cotan's pass driver. --load-plugin FILE adds a plug-in's ops and passes.\n",
+      pipeline_dialects(), program_start);
 }
