@@ -255,7 +255,8 @@ bool npy_write(FILE *file, const DLTensor *tensor) {
   enum { PREFIX_SIZE = MAGIC_SIZE + 4 };
   char text[(CT_MAX_RANK * 22) + 128];
   int length = sprintf(text, "{'descr': '%c%s', 'fortran_order': %s, 'shape': (",
-                       tensor->dtype.bits == 8 ? '|' : HOST_ORDER, code_of(tensor->dtype).text, tensor_is_dense(tensor) ? "False" : "True");
+                       tensor->dtype.bits == 8 ? '|' : HOST_ORDER, code_of(tensor->dtype).text,
+                       tensor_is_dense(tensor) ? "False" : "True");
   for (int axis = 0; axis < tensor->ndim; axis++)
     length += sprintf(text + length, "%s%" PRId64, axis ? ", " : "", tensor->shape[axis]);
   length += sprintf(text + length, "%s), }", tensor->ndim == 1 ? "," : "");

@@ -102,7 +102,8 @@ ct_status ct_tensor_copy(const DLTensor *destination, const DLTensor *source, ct
   const char *defect = copy_defect(source) ? copy_defect(source) : copy_defect(destination);
   if (defect)
     return FAIL(failure, CT_INVALID_ARGUMENT, "cannot copy a tensor: %s", defect);
-  bool same = source->ndim == destination->ndim && tensor_dtype(source) == tensor_dtype(destination);
+  bool same =
+      source->ndim == destination->ndim && tensor_dtype(source) == tensor_dtype(destination);
   for (int axis = 0; same && axis < source->ndim; axis++)
     same = source->shape[axis] == destination->shape[axis];
   if (!same)

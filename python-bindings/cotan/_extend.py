@@ -36,7 +36,7 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
 
 
 def transform(fun: Callable[..., Any], name: str, /, **options: object) -> Callable[..., Any]:
-    """`fun` after the pass of this name, Cotan's own or a plug-in's. All its arguments are arrays."""
+    """`fun` after the pass of this name, Cotan's own or a plug-in's. It takes trees of arrays."""
     spelled = " ".join(f"{option}={value}" for option, value in options.items())
 
     @functools.wraps(fun, updated=())

@@ -36,7 +36,7 @@ def _binary(operation: Callable[[Any, Any], Any]) -> tuple[Callable[[Any, Any], 
 
 @dataclass(frozen=True, eq=False)
 class NamedArray:
-    """An array and the names of its axes. It is a tree, so it passes through jit, grad and loops."""
+    """An array and the names of its axes. As a tree, it passes through jit and grad."""
 
     array: Array
     axes: str
@@ -108,7 +108,7 @@ class NamedArray:
 
 
 register_pytree_node(
-    NamedArray, lambda x: ((x.array,), x.axes), lambda axes, arrays: NamedArray(*arrays, axes)
+    NamedArray, lambda x: ((x.array,), x.axes), lambda axes, arrays: NamedArray(arrays[0], axes)
 )
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy
 import pytest
+from checks import assert_as_numpy, assert_close, normal
 
 import cotan as ct
 import cotan.numpy as np
-from checks import assert_as_numpy, assert_close, normal
 
 EQUATIONS = {
     "ij,jk": [(3, 5), (5, 4)],

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy
 import pytest
+from checks import assert_close, normal
 
 import cotan as ct
 import cotan.numpy as np
-from checks import assert_close, normal
 from cotan import lax
 from cotan.test_util import check_grads
 

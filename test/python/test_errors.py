@@ -28,13 +28,17 @@ MISTAKES: list[tuple[Callable[[Any], Any], type[Exception], str]] = [
 def test_an_error_names_the_line(
     mode: Callable[..., Any], mistake: Callable[[Any], Any], kind: type[Exception], message: str
 ) -> None:
-    with pytest.raises(kind, match=rf"test_errors.py:{mistake.__code__.co_firstlineno}: .*{message}"):
+    with pytest.raises(
+        kind, match=rf"test_errors.py:{mistake.__code__.co_firstlineno}: .*{message}"
+    ):
         mode(mistake)(np.asarray(normal(2, 3)))
 
 
 def test_a_cached_eager_kernel_still_checks() -> None:
     x = np.asarray(numpy.arange(3, dtype="int32"))
-    assert_close((x + 1, x + x), (numpy.arange(1, 4, dtype="int32"), numpy.arange(3, dtype="int32") * 2))
+    assert_close(
+        (x + 1, x + x), (numpy.arange(1, 4, dtype="int32"), numpy.arange(3, dtype="int32") * 2)
+    )
     with pytest.raises(ValueError, match="does not fit"):
         x + 2**31
     with pytest.raises(ValueError, match=r"test_errors.py:\d+: .*3xi32.*2xi32"):

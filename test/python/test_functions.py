@@ -6,11 +6,11 @@ from typing import Any
 import mpmath
 import numpy
 import pytest
+from checks import assert_as_numpy, assert_close, normal
 from numpy.testing import assert_allclose, assert_array_equal
 
 import cotan as ct
 import cotan.numpy as np
-from checks import assert_as_numpy, assert_close, normal
 from cotan.scipy import special
 
 Function = Callable[..., Any]

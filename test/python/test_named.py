@@ -100,7 +100,7 @@ def test_errors_and_graphs_show_the_name_of_a_value():
     def pick(x, i):
         return named.value(np.take(x, i), "picked")
 
-    with pytest.raises(IndexError, match="in 'picked'.*index 7 is out of range"):
+    with pytest.raises(IndexError, match=r"in 'picked'.*index 7 is out of range"):
         ct.jit(pick)(numpy.ones(3), numpy.array([7]))
     with pytest.raises(ValueError, match="tensor<3xf64> 'scores'"):
         ct.jit(lambda x: named.value(x * x, "scores") + numpy.ones(2))(numpy.ones(3))

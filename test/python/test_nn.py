@@ -6,11 +6,11 @@ from typing import Any
 import jax
 import numpy
 import pytest
+from checks import assert_close, normal
 from numpy.testing import assert_allclose
 
 import cotan as ct
 import cotan.numpy as np
-from checks import assert_close, normal
 from cotan import nn
 
 Function = Callable[..., Any]

@@ -16,8 +16,8 @@ extern "C" {
 // Gives `x`, under a name that errors and graphs show.
 ct_value ct_named(ct_value x, const char *name);
 
-// Gives `x` with these names for its axes, in place of any it had. `_` leaves an axis unnamed, and ""
-// all of them. Labels for an axis's positions follow its name in brackets.
+// Gives `x` with these names for its axes, in place of any it had. `_` leaves an axis unnamed, and
+// "" all of them. Labels for an axis's positions follow its name in brackets.
 ct_value ct_name_axes(ct_value x, const char *names);
 // The same spelling of x's names, which lasts as long as its context.
 const char *ct_axis_names(ct_value x);
@@ -31,8 +31,8 @@ ct_value ct_select(ct_value x, const char *axis, const char *label);
 // then y's, which must not share a name.
 ct_value ct_tensordot_named(ct_value x, ct_value y, const char *x_axes, const char *y_axes);
 
-// Builds an expression such as "tanh(I[0]) * 7**I[1]", where I[k] is operand k. `variables` is null,
-// or names the operands, as in "x, y".
+// Builds an expression such as "tanh(I[0]) * 7**I[1]", where I[k] is operand k. `variables` is
+// null, or names the operands, as in "x, y".
 ct_value ct_expr(ct_builder *builder, const char *text, const char *variables, ct_values operands);
 
 #pragma GCC visibility pop

@@ -84,7 +84,7 @@ _FANS: dict[str, Callable[[float, float], float]] = {
 _DISTRIBUTIONS: dict[str, Callable[..., Array]] = {
     "truncated_normal": truncated_normal(1 / _TRUNCATED_DEVIATION),
     "normal": random.normal,
-    "uniform": lambda *arguments: random.uniform(*arguments, minval=-1) * math.sqrt(3),
+    "uniform": lambda key, shape, dtype: random.uniform(key, shape, dtype, -1) * math.sqrt(3),
 }
 
 

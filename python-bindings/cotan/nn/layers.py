@@ -156,7 +156,8 @@ def conv(
 ) -> Array:
     """Correlates x, (batch, space..., channels), with w, (space..., channels / groups, outputs).
 
-    With channels first they are (batch, channels, space...), (outputs, channels / groups, space...).
+    With channels first, x is (batch, channels, space...), and w is
+    (outputs, channels / groups, space...).
     """
     count = ndim(x) - 2
     image, weights = (0, count + 1, *range(1, count + 1)), (count + 1, count, *range(count))

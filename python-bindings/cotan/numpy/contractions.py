@@ -76,7 +76,9 @@ def tensordot(
     elif 0 <= axes <= min(ndim(a), ndim(b)):
         lhs, rhs = tuple(range(-axes, 0)), tuple(range(axes))
     else:
-        raise ValueError(errors.placed(f"cannot contract {axes} axes of ranks {ndim(a)}, {ndim(b)}"))
+        raise ValueError(
+            errors.placed(f"cannot contract {axes} axes of ranks {ndim(a)}, {ndim(b)}")
+        )
     return contract(ops.tensordot, (a, b), preferred_element_type, lhs_axes=lhs, rhs_axes=rhs)
 
 
@@ -178,7 +180,9 @@ def correlate(
     size = w.shape[0]
     widths = {"full": (size - 1, size - 1), "same": (size // 2, (size - 1) // 2), "valid": (0, 0)}
     if mode not in widths:
-        raise ValueError(errors.placed(f"the mode must be one of {', '.join(widths)}, not {mode!r}"))
+        raise ValueError(
+            errors.placed(f"the mode must be one of {', '.join(widths)}, not {mode!r}")
+        )
     operands = x[None, None], w[None, None]
     return contract(ops.conv, operands, preferred_element_type, padding=widths[mode])[0, 0]
 

@@ -88,7 +88,8 @@ def _positions(mask: Array, extents: tuple[Any, ...]) -> list[Array]:
 
 def _without_masks(x: Array, items: list[Any]) -> list[Any]:
     """A mask stands for the positions where it holds: an array for each of its axes."""
-    plain, axis = [], 0
+    plain: list[Any] = []
+    axis = 0
     for item in items:
         width = x.ndim - _axis_count(items) if item is Ellipsis else _axis_count([item])
         plain += _positions(item, x.shape[axis : axis + width]) if _is_mask(item) else [item]
