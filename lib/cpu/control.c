@@ -1,5 +1,6 @@
 #include "cpu/control.h"
 
+#include "cpu/merge.h"
 #include "runtime/abi.h"
 
 enum { PART_OPS = 3000 };
@@ -13,14 +14,17 @@ cpu_closure cpu_open_closure(cpu_function *f, const char *kind) {
   return closure;
 }
 
-ir_value cpu_close_closure(cpu_function *f, cpu_closure closure) {
+ir_value cpu_close_closure(cpu_function *f, cpu_closure *closure) {
   IR_CREATE(f->b, "llvm.return");
   ir_leave(f->b);
-  return ir_capture(f->b, closure.body);
+  ir_value captures = ir_capture(f->b, closure->body);
+  closure->name =
+      merge_function(f->b->arena, &f->closures, mlirBlockGetParentOperation(closure->body));
+  return captures;
 }
 
 void cpu_call_closure(cpu_function *f, cpu_closure closure) {
-  ir_value captures = cpu_close_closure(f, closure);
+  ir_value captures = cpu_close_closure(f, &closure);
   ir_call(f->b, ir_address_of(f->b, closure.name), IR_VALUES(captures, ir_i64(f->b, 0)));
   ir_fence(f->b);
 }

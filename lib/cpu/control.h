@@ -12,8 +12,8 @@ typedef struct {
 
 // Moves the builder into a new one, whose second argument is an i64.
 cpu_closure cpu_open_closure(cpu_function *f, const char *kind);
-// Moves it back, and returns the first argument to pass.
-ir_value cpu_close_closure(cpu_function *f, cpu_closure closure);
+// Moves it back, and returns the first argument to pass. The name may become an equal function's.
+ir_value cpu_close_closure(cpu_function *f, cpu_closure *closure);
 // Moves it back, and calls the function there.
 void cpu_call_closure(cpu_function *f, cpu_closure closure);
 

@@ -2,7 +2,6 @@
 
 #include "cpu/emit.h"
 #include "cpu/halves.h"
-#include "cpu/merge.h"
 #include "schedule/schedule.h"
 #include "schedule/stage.h"
 
@@ -48,7 +47,7 @@ static bool run(pass_job *job) {
     if (ir_is(function, "func.func"))
       mlirOperationDestroy(function);
   }
-  return merge_equal_functions(job->arena, job->module) && convert_to_llvm(job->module);
+  return convert_to_llvm(job->module);
 }
 
 const ct_pass ct_pass_to_cpu = {

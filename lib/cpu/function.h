@@ -14,6 +14,7 @@ typedef struct {
   map scalars;        // from those of the lowered IR; an index becomes an i64
   map addresses;      // from nodes
   ir_value workspace; // the bytes that are needed so far
+  map closures;       // see merge_function
   int symbols;
 } cpu_function;
 

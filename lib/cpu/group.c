@@ -170,7 +170,7 @@ static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value
 static void emit_parallel_tasks(const kernel *k, group g, ir_value tasks, ir_value spacing) {
   cpu_closure task = cpu_open_closure(k->f, "task");
   emit_task(*k, g, ir_argument(task.body, 1), tasks, spacing);
-  ir_value captures = cpu_close_closure(k->f, task);
+  ir_value captures = cpu_close_closure(k->f, &task);
   ir_call(k->b, cpu_frame_field(k->f, FRAME_PARALLEL),
           IR_VALUES(ir_address_of(k->b, task.name), captures, tasks));
 }

@@ -2,13 +2,10 @@
 // within a context, so their addresses stand for them.
 #include "cpu/merge.h"
 
-#include "ir/native.h"
-
 #include <llvm-c/blake3.h>
 
 typedef struct {
   ir_op function;
-  const map *merged; // from the symbol of each function that is gone to its equal's
   uint8_t digest[LLVM_BLAKE3_OUT_LEN];
 
   arena *arena;
@@ -32,11 +29,8 @@ static void read_attributes(reading *r, ir_op op) {
   add_word(r, (uintptr_t)count);
   for (intptr_t i = 0; i < count; i++) {
     MlirNamedAttribute named = mlirOperationGetAttribute(op, i);
-    ir_attr equal = {map_get(r->merged, named.attribute.ptr)};
-    if (!IR_NULL(equal))
-      mlirOperationSetAttributeByName(op, mlirIdentifierStr(named.name), equal);
     add_word(r, (uintptr_t)named.name.ptr);
-    add_word(r, (uintptr_t)(IR_NULL(equal) ? named.attribute : equal).ptr);
+    add_word(r, (uintptr_t)named.attribute.ptr);
   }
 }
 
@@ -75,27 +69,15 @@ static bool read_function(arena *a, void *data) {
   return true;
 }
 
-bool merge_equal_functions(arena *a, ir_op module) {
-  LIST(ir_op) functions = {0};
-  IR_EACH_OP (op, ir_body(module))
-    if (ir_is(op, "llvm.func") && !IR_NULL(ir_body(op)))
-      PUSH(a, functions, op);
-  map by_digest = {0}, merged = {0};
-  for (int i = functions.count - 1; i >= 0; i--) {
-    reading r = {functions.at[i], &merged};
-    if (arena_scope(read_function, &r) != ARENA_DONE)
-      return ir_error_at(mlirOperationGetLocation(module), "out of memory");
-    if (ir_is_exported(r.function))
-      continue;
-    ir_attr symbol =
-        ir_symbol_attr(mlirOperationGetContext(module), ir_get_text(r.function, "sym_name"));
-    const void *equal = map_get_bytes(&by_digest, r.digest, sizeof r.digest);
-    if (equal) {
-      map_put(a, &merged, symbol.ptr, equal);
-      mlirOperationDestroy(r.function);
-    } else {
-      map_put_bytes(a, &by_digest, r.digest, sizeof r.digest, symbol.ptr);
-    }
-  }
-  return true;
+const char *merge_function(arena *a, map *known, ir_op function) {
+  const char *name = ir_get_text(function, "sym_name");
+  reading r = {function};
+  if (arena_scope(read_function, &r) != ARENA_DONE)
+    return name;
+  const char *equal = map_get_bytes(known, r.digest, sizeof r.digest);
+  if (equal)
+    mlirOperationDestroy(function);
+  else
+    map_put_bytes(a, known, r.digest, sizeof r.digest, name);
+  return equal ? equal : name;
 }

@@ -1,11 +1,11 @@
-// Makes one function of each set of equal ones, so that a layer that repeats compiles once.
+// Keeps one of each set of equal functions, so that a layer that repeats is compiled once.
 #ifndef COTAN_CPU_MERGE_H
 #define COTAN_CPU_MERGE_H
 
-#include "ir/ir.h"
+#include "ir/build.h"
 
-// Takes the module's internal llvm.func ops, each of which must come after its callers.
-// False after reporting an error.
-bool merge_equal_functions(arena *a, ir_op module);
+// Adds a finished llvm.func to those that are known, and returns its name. If one of them is equal
+// to it, destroys it instead, and returns that one's name.
+const char *merge_function(arena *a, map *known, ir_op function);
 
 #endif

@@ -3,17 +3,22 @@
 #include <mlir-c/Dialect/LLVM.h>
 #include <string.h>
 
+// What the builder knows of a function, until it leaves it.
+typedef struct {
+  int size; // in ops
+  map shared;
+} open_function;
+
 // A block that the builder has entered and not yet ended.
 typedef struct {
   ir_block block;
   int floor;      // the outermost scope that a pure op may be hoisted to from here
   int read_floor; // the same for a read
-  int *size;      // how many ops its function has
+  open_function *function;
 } scope;
 
 typedef struct ir_sharing {
   LIST(scope) scopes;
-  map ops;
   uintptr_t fences;
 } ir_sharing;
 
@@ -47,7 +52,7 @@ static scope *innermost(const ir_sharing *s) {
 
 ir_op ir_create(ir_builder *b, const ir_spec *spec) {
   if (b->sharing)
-    ++*innermost(b->sharing)->size;
+    innermost(b->sharing)->function->size++;
   MlirOperationState state = mlirOperationStateGet(ir_string(spec->name), b->location);
   if (spec->operands.count)
     mlirOperationStateAddOperands(&state, spec->operands.count, spec->operands.at);
@@ -196,11 +201,11 @@ ir_block ir_do(ir_builder *b, ir_value condition) {
 void ir_enter(ir_builder *b, ir_block block) {
   int depth = b->sharing->scopes.count;
   enter(b, block);
-  *innermost(b->sharing) = (scope){block, depth, depth, NEW(b->arena, int, 1)};
+  *innermost(b->sharing) = (scope){block, depth, depth, NEW(b->arena, open_function, 1)};
 }
 
 int ir_function_size(const ir_builder *b) {
-  return *innermost(b->sharing)->size;
+  return innermost(b->sharing)->function->size;
 }
 
 void ir_leave(ir_builder *b) {
@@ -211,7 +216,8 @@ void ir_leave(ir_builder *b) {
 
 void ir_share(ir_builder *b) {
   b->sharing = NEW(b->arena, ir_sharing, 1);
-  PUSH(b->arena, b->sharing->scopes, (scope){.block = b->block, .size = NEW(b->arena, int, 1)});
+  PUSH(b->arena, b->sharing->scopes,
+       (scope){.block = b->block, .function = NEW(b->arena, open_function, 1)});
 }
 
 void ir_fence(ir_builder *b) {
@@ -230,31 +236,40 @@ static int depth_of(const ir_sharing *s, ir_value value) {
 
 enum { SHARED_OPERANDS = 4, SHARED_NAME_BYTES = 32 };
 
+// Only the words in use count: the block, fences and type, the operands, the attributes, the name.
 typedef struct {
-  const void *block, *type, *operands[SHARED_OPERANDS], *attrs[IR_SPEC_ATTRS];
-  uintptr_t fences;
-  char name[SHARED_NAME_BYTES];
+  uintptr_t words[4 + SHARED_OPERANDS + IR_SPEC_ATTRS + (SHARED_NAME_BYTES / sizeof(uintptr_t))];
+  size_t bytes;
 } op_key;
+
+static op_key key_of(const ir_spec *spec, ir_block block, uintptr_t fences) {
+  op_key key = {{(uintptr_t)block.ptr, fences, (uintptr_t)spec->results.at[0].ptr}};
+  int count = 3;
+  EACH (operand, spec->operands)
+    key.words[count++] = (uintptr_t)operand.ptr;
+  int attrs = IR_SPEC_ATTRS;
+  while (attrs && IR_NULL(spec->attrs[attrs - 1].value))
+    attrs--;
+  for (int i = 0; i < attrs; i++)
+    key.words[count++] = (uintptr_t)spec->attrs[i].value.ptr;
+  char *end = stpcpy((char *)&key.words[count], spec->name);
+  key.bytes = (size_t)(end - (char *)key.words);
+  return key;
+}
 
 static ir_value share(ir_builder *b, const ir_spec *spec, int floor, uintptr_t fences) {
   ir_sharing *s = b->sharing;
-  size_t name_bytes = strlen(spec->name);
-  if (spec->operands.count > SHARED_OPERANDS || name_bytes > SHARED_NAME_BYTES)
+  if (spec->operands.count > SHARED_OPERANDS || strlen(spec->name) > SHARED_NAME_BYTES)
     return ir_result(ir_create(b, spec), 0);
 
-  op_key key = {.type = spec->results.at[0].ptr, .fences = fences};
-  memcpy(key.name, spec->name, name_bytes);
-  for (int i = 0; i < IR_SPEC_ATTRS; i++)
-    key.attrs[i] = spec->attrs[i].value.ptr;
   int depth = floor;
-  for (int i = 0; i < spec->operands.count; i++) {
-    key.operands[i] = spec->operands.at[i].ptr;
-    int operand_depth = depth_of(s, spec->operands.at[i]);
+  EACH (operand, spec->operands) {
+    int operand_depth = depth_of(s, operand);
     depth = operand_depth > depth ? operand_depth : depth;
   }
-  key.block = s->scopes.at[depth].block.ptr;
-
-  ir_value value = {map_get_bytes(&s->ops, &key, sizeof key)};
+  op_key key = key_of(spec, s->scopes.at[depth].block, fences);
+  map *shared = &s->scopes.at[depth].function->shared;
+  ir_value value = {map_get_bytes(shared, key.words, key.bytes)};
   if (!IR_NULL(value))
     return value;
   ir_builder at = *b;
@@ -265,7 +280,7 @@ static ir_value share(ir_builder *b, const ir_spec *spec, int floor, uintptr_t f
     at.before = IR_SAME(mlirOperationGetBlock(holder), at.block) ? holder : (ir_op){0};
   }
   value = ir_result(ir_create(&at, spec), 0);
-  map_put_bytes(b->arena, &s->ops, &key, sizeof key, value.ptr);
+  map_put_bytes(b->arena, shared, key.words, key.bytes, value.ptr);
   return value;
 }
 

@@ -126,8 +126,10 @@ ir_value ir_stack_of(ir_builder *b, ir_values values) {
   ir_value cells =
       IR_PURE(&entry, "llvm.alloca", IR_VALUES(ir_i64(&entry, values.count)),
               IR_TYPES(ir_pointer_type(b)), .attrs = {{"elem_type", mlirTypeAttrGet(cell)}});
+  // Being volatile fixes their order, which LLVM would otherwise search for in quadratic time.
   EACH (value, values)
-    ir_store(b, value, ir_offset(b, cells, cell, ir_i64(b, value_at)), IR_NONE);
+    IR_CREATE(b, "llvm.store", IR_VALUES(value, ir_offset(b, cells, cell, ir_i64(b, value_at))),
+              .attrs = {{"volatile_", mlirUnitAttrGet(b->context)}});
   return cells;
 }
 
@@ -178,12 +180,6 @@ ir_block ir_native_function(ir_builder *b, const char *name, bool exported, ir_t
                 {"function_type", mlirTypeAttrGet(type)},
                 linkage(b, exported ? MlirLLVMLinkageExternal : MlirLLVMLinkageInternal)});
   return ir_add_block(function, 0, arguments);
-}
-
-bool ir_is_exported(ir_op symbol) {
-  MlirContext context = mlirOperationGetContext(symbol);
-  return IR_SAME(ir_get(symbol, "linkage"),
-                 mlirLLVMLinkageAttrGet(context, MlirLLVMLinkageExternal));
 }
 
 void ir_import(ir_builder *b, ir_op symbol) {
@@ -280,6 +276,9 @@ static ir_value captured(closure *c, ir_value value, int steps) {
 
 static void capture_in(closure *c, ir_block block) {
   IR_EACH_OP (op, block) {
+    // As late as is sure to come before all uses, so that few values are live at once.
+    if (IR_SAME(block, c->entry.block))
+      c->entry.before = op;
     for (int i = 0; i < ir_operand_count(op); i++)
       mlirOperationSetOperand(op, i, captured(c, ir_operand(op, i), 0));
     for (int i = 0; i < mlirOperationGetNumRegions(op); i++) {

@@ -40,8 +40,6 @@ ir_value ir_global_text(ir_builder *b, const char *name, const char *text);
 // Adds a function to the module, and returns its empty entry block. A null `result` means void.
 ir_block ir_native_function(ir_builder *b, const char *name, bool exported, ir_types arguments,
                             ir_type result);
-// Whether other modules see a function or global.
-bool ir_is_exported(ir_op symbol);
 // Exports a function or global of another module, and declares it where the builder is.
 void ir_import(ir_builder *b, ir_op symbol);
 // The name of the function or global that an op refers to, or null.

@@ -13,10 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The scheduler has already vectorised and unrolled, so default<O3> would add only compile time.
-static const char PASSES[] =
-    "always-inline,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),instsimplify,simplifycfg)";
+// The emitter has already vectorised, unrolled and hoisted, so default<O3> would add only time.
+static const char PASSES[] = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+                             "loop(loop-rotate),instsimplify,simplifycfg)";
 
 bool llvm_succeeded(LLVMErrorRef error, ct_failure *failure) {
   if (!error)
@@ -80,9 +79,7 @@ static void set_target(LLVMModuleRef module, LLVMTargetMachineRef machine) {
 
 static bool optimize(LLVMModuleRef module, LLVMTargetMachineRef machine, ct_failure *failure) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  bool done = llvm_succeeded(
-      LLVMRunPasses(module, PASSES, machine, options),
-      failure);
+  bool done = llvm_succeeded(LLVMRunPasses(module, PASSES, machine, options), failure);
   LLVMDisposePassBuilderOptions(options);
   return done;
 }
@@ -141,7 +138,7 @@ static LLVMMemoryBufferRef compile(LLVMModuleRef module, const ct_options *optio
   if (!machine)
     return NULL;
   set_target(module, machine);
-  bool ready = optimize(module, machine, failure) &&
+  bool ready = (options->oracle || optimize(module, machine, failure)) &&
                (!options->dump || dump(module, machine, options, failure));
   LLVMMemoryBufferRef object = ready ? emit(module, machine, LLVMObjectFile, failure) : NULL;
   LLVMDisposeTargetMachine(machine);
