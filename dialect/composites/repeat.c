@@ -1,5 +1,5 @@
-// Longer axes made of x's own elements. Each is read through computed positions, and so is not
-// stored, as a broadcast would be on its way into a reshape.
+// Longer axes made of x's own elements. Rows are read through computed positions, and so are not
+// stored. Along the last axis that would be a gather, so there a broadcast is stored and reshaped.
 #include "dialect/op.h"
 
 #include <string.h>
@@ -17,24 +17,31 @@ static ct_value modulo(ct_value x, ct_value period) {
   return ct_sub(x, ct_mul(ct_floor_div(x, period), period));
 }
 
-// The positions along an axis that is `count` times as long.
-static ct_value multiplied(ct_value x, int64_t axis, ct_value count) {
+// Each element `count` times in a row, or with `whole`, all of the axis so many times.
+static ct_value multiplied(ct_value x, int axis, ct_value count, bool whole) {
   ct_builder *b = x->builder;
   ct_value extent = ct_extent(x, axis), most = ct_size(b, CT_MAX_ELEMENTS);
   ct_value fits = ct_less_equal(extent, ct_floor_div(most, ct_maximum(count, ct_size(b, 1))));
-  ct_require(ct_logical_and(ct_less_equal(ct_size(b, 0), count), fits),
-             "cannot repeat {type} {} times", CT_VALUES(x, count));
+  if (!ct_require(ct_logical_and(ct_less_equal(ct_size(b, 0), count), fits),
+                  "cannot repeat {type} {} times", CT_VALUES(x, count)))
+    return NULL;
   ct_value length = ct_mul(extent, count);
-  return ct_iota(length, ct_position_dtype(length));
+  ct_values shape = ct_with_item(x->shape, axis, length);
+  if (ct_static(count) == 1 || ct_static(extent) == 1)
+    return ct_broadcast_to(x, shape);
+  if (axis == ct_rank(x) - 1 && ct_rank(x) < CT_MAX_RANK) {
+    ct_values split = ct_inserted(b, x->shape, axis + !whole, CT_VALUES(count));
+    return ct_reshape_to(ct_broadcast(x, split, ct_axis(axis + !whole)), shape);
+  }
+  ct_value at = ct_iota(length, ct_position_dtype(length));
+  if (!at)
+    return NULL;
+  return read_at(x, axis, whole ? modulo(at, extent) : ct_floor_div(at, ct_cast(count, at->dtype)));
 }
 
 static ct_value repeat(const ct_node *op) {
-  ct_value x = ct_operand(op, 0), count = ct_at(op->attributes[0].extents, 0);
-  int64_t axis = op->attributes[1].integer;
-  if (ct_static(count) == 1 || ct_static(ct_extent(x, axis)) == 1)
-    return ct_broadcast_to(x, ct_with_item(x->shape, axis, ct_mul(ct_extent(x, axis), count)));
-  ct_value at = multiplied(x, axis, count);
-  return at ? read_at(x, axis, ct_floor_div(at, ct_cast(count, at->dtype))) : NULL;
+  return multiplied(ct_operand(op, 0), (int)op->attributes[1].integer,
+                    ct_at(op->attributes[0].extents, 0), false);
 }
 
 const ct_op ct_op_repeat = {
@@ -72,13 +79,8 @@ static ct_value tile(const ct_node *op) {
   ct_values counts = op->attributes[0].extents;
   while (x && ct_rank(x) < counts.count)
     x = ct_expand_dims(x, 0);
-  for (int i = 0; x && i < counts.count; i++) {
-    int axis = ct_rank(x) - counts.count + i;
-    ct_value count = counts.items[i], extent = ct_extent(x, axis);
-    x = ct_static(count) == 1 || ct_static(extent) == 1
-            ? ct_repeat(x, count, axis)
-            : read_at(x, axis, modulo(multiplied(x, axis, count), extent));
-  }
+  for (int i = counts.count - 1; x && i >= 0; i--)
+    x = multiplied(x, ct_rank(x) - counts.count + i, counts.items[i], true);
   return x;
 }
 
@@ -104,26 +106,33 @@ static ct_value mirrored(ct_value at, ct_value extent, int pause) {
   return ct_minimum(at, ct_sub(ct_sub(period, ct_size(b, pause)), at));
 }
 
-static ct_value extend(const ct_node *op) {
-  ct_builder *b = op->builder;
-  ct_value x = ct_operand(op, 0);
-  int64_t axis = op->attributes[AXIS].integer;
-  int64_t before = op->attributes[BEFORE].integer, after = op->attributes[AFTER].integer;
+// The elements at these `count` positions from `first` on, which lie beyond the axis.
+static ct_value margin(const ct_node *op, ct_value first, int64_t count) {
+  ct_value x = ct_operand(op, 0), extent = ct_extent(x, op->attributes[AXIS].integer);
+  ct_value at = ct_add(ct_iota(ct_size(op->builder, count), CT_I64), first);
   const char *mode = op->attributes[MODE].text;
-  if (before < 0 || after < 0 || before > CT_MAX_ELEMENTS || after > CT_MAX_ELEMENTS) {
-    ct_fail(b, "the widths %lld and %lld must be between 0 and 2^59", (long long)before,
-            (long long)after);
-    return NULL;
-  }
-  ct_value extent = ct_extent(x, axis), length = ct_add(extent, ct_size(b, before + after));
-  ct_value at = ct_sub(ct_iota(length, CT_I64), ct_size(b, before));
   if (strcmp(mode, "wrap") == 0)
     at = modulo(at, extent);
   else if (strcmp(mode, "reflect") == 0 || strcmp(mode, "symmetric") == 0)
     at = mirrored(at, extent, strcmp(mode, "symmetric") == 0);
   else if (strcmp(mode, "edge") != 0) // a gather clamps
-    ct_fail(b, "the mode must be edge, reflect, symmetric or wrap, and is \"%s\"", mode);
-  return before || after ? read_at(x, axis, at) : x;
+    ct_fail(op->builder, "the mode must be edge, reflect, symmetric or wrap, and is \"%s\"", mode);
+  return read_at(x, op->attributes[AXIS].integer, at);
+}
+
+static ct_value extend(const ct_node *op) {
+  ct_builder *b = op->builder;
+  ct_value x = ct_operand(op, 0);
+  int64_t axis = op->attributes[AXIS].integer;
+  int64_t before = op->attributes[BEFORE].integer, after = op->attributes[AFTER].integer;
+  if (before < 0 || after < 0 || before > CT_MAX_ELEMENTS || after > CT_MAX_ELEMENTS) {
+    ct_fail(b, "the widths %lld and %lld must be between 0 and 2^59", (long long)before,
+            (long long)after);
+    return NULL;
+  }
+  return ct_concat(
+      CT_VALUES(margin(op, ct_size(b, -before), before), x, margin(op, ct_extent(x, axis), after)),
+      axis);
 }
 
 const ct_op ct_op_extend = {

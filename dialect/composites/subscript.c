@@ -25,8 +25,11 @@ ct_value index_resolved(ct_value indices, ct_value x, int64_t axis, index_mode m
   ct_value ok = index_is_inside(index, extent), given = ct_cast(indices, CT_I64);
   if (index->is_extent)
     return ct_require(ok, message, CT_VALUES(given, extent)) ? index : NULL;
-  return CT_APPLY(check, CT_VALUES(index, ok, given, extent),
-                  {.text = text_format(b->arena, "ct.%s: %s", b->blamed->name, message)});
+  // What a check gives is stored, so it gives the narrower of the two.
+  ct_value checked =
+      CT_APPLY(check, CT_VALUES(indices, ok, given, extent),
+               {.text = text_format(b->arena, "ct.%s: %s", b->blamed->name, message)});
+  return index_wrapped(checked, extent);
 }
 
 ct_value index_default_fill(ct_value x) {

@@ -85,13 +85,48 @@ ir_value buffer_load(ir_builder *b, const buffer *from, const lane_index *at, la
   return load(b, ir_load, from, at, mask);
 }
 
+static void store(ir_builder *b, const buffer *to, ir_value value, ir_value address,
+                  ir_value mask) {
+  if (!IR_NULL(to->bypasses_cache) && IR_NULL(mask) && ir_lanes(ir_type_of(address)) == 1 &&
+      ir_lanes(ir_type_of(value)) * ir_bytes(to->element) % CACHE_LINE_BYTES == 0)
+    ir_store_streaming(b, value, address, to->bypasses_cache);
+  else
+    ir_store(b, value, address, mask);
+}
+
 void buffer_store(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
                   ir_value value) {
   access a = locate(b, to, at, mask);
   value = ir_splat(b, value, a.width == 1 ? 1 : mask.count);
-  if (to->bypasses_cache && IR_NULL(a.mask) && !a.lane && ir_lanes(ir_type_of(a.address)) == 1 &&
-      a.width * ir_bytes(to->element) >= CACHE_LINE_BYTES)
-    ir_store_streaming(b, value, a.address);
-  else
-    ir_store(b, a.lane ? ir_shuffle(b, value, value, a.width, a.lane) : value, a.address, a.mask);
+  store(b, to, a.lane ? ir_shuffle(b, value, value, a.width, a.lane) : value, a.address, a.mask);
+}
+
+// Lane l of value i goes to l * count + i.
+static ir_value interleaved(ir_builder *b, ir_values values, int lanes) {
+  int width = lanes * values.count;
+  int32_t *picks = NEW(b->arena, int32_t, width);
+  ir_value joined = IR_NONE;
+  EACH (value, values) {
+    ir_value x = ir_splat(b, value, lanes);
+    for (int i = 0; i < width; i++)
+      picks[i] = i / values.count;
+    x = ir_shuffle(b, x, x, width, picks);
+    for (int i = 0; i < width; i++)
+      picks[i] = i % values.count == value_at ? width + i : i;
+    joined = value_at ? ir_shuffle(b, joined, x, width, picks) : x;
+  }
+  return joined;
+}
+
+void buffer_store_interleaved(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
+                              ir_values values) {
+  ir_value active = mask_condition(b, mask), *copies = NEW(b->arena, ir_value, values.count);
+  for (int i = 0; i < values.count; i++)
+    copies[i] = active;
+  if (!IR_NULL(active))
+    active = interleaved(b, (ir_values){copies, values.count}, mask.count);
+  lane_index *first = NEW(b->arena, lane_index, to->rank);
+  for (int axis = 0; axis < to->rank; axis++)
+    first[axis] = index_unknown(b, at[axis].base);
+  store(b, to, interleaved(b, values, mask.count), buffer_address(b, to, first), active);
 }

@@ -10,7 +10,7 @@ typedef struct {
   int rank;
   const ir_value *strides; // in elements
   const ir_value *origin;  // the position that is at the address
-  bool bypasses_cache;
+  ir_value bypasses_cache; // an i1, or null for never
 } buffer;
 
 // Of one element.
@@ -19,6 +19,9 @@ ir_value buffer_address(ir_builder *b, const buffer *memory, const lane_index *a
 // but the buffer's first element. A read may be shared and hoisted, as ir_read says.
 ir_value buffer_read(ir_builder *b, const buffer *from, const lane_index *at, lane_mask mask);
 ir_value buffer_load(ir_builder *b, const buffer *from, const lane_index *at, lane_mask mask);
+// Writes a value for each step along the last axis, of which the lanes are `values.count` apart.
+void buffer_store_interleaved(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
+                              ir_values values);
 // Lanes must write different elements.
 void buffer_store(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
                   ir_value value);

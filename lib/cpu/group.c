@@ -160,11 +160,27 @@ static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value
   sweep_close(b, &tile, NO_VALUES);
   if (k.skipping.select)
     skip_close_attempts(&k);
-  bool bypassed = false;
-  EACH (s, g.stages)
-    bypassed |= stage_bypasses_cache(s);
-  if (bypassed)
+  if (!IR_NULL(k.bypasses_cache)) {
+    ir_if(b, k.bypasses_cache);
     ir_await_stores(b);
+    ir_end(b, NO_VALUES);
+  }
+}
+
+static ir_value bypasses_cache(cpu_function *f, group g) {
+  ir_builder *b = f->b;
+  int64_t least = INT64_MAX;
+  EACH (s, g.stages)
+    if (stage_may_bypass_cache(s) && least > TURN_BYPASS_BYTES)
+      least = s->turn >= 0 ? TURN_BYPASS_BYTES : BYPASS_BYTES;
+  if (least == INT64_MAX)
+    return IR_NONE;
+  node_list traffic = group_traffic(b->arena, g);
+  ir_value bytes = ir_i64(b, 0), limit = ir_i64(b, least);
+  EACH (n, traffic)
+    bytes = ir_add(b, bytes, ir_min(b, cpu_size_of(f, n), limit));
+  ir_value is_large = ir_compare(b, IR_GE, bytes, limit);
+  return ir_is_int(is_large, 0) ? IR_NONE : is_large;
 }
 
 static void emit_parallel_tasks(const kernel *k, group g, ir_value tasks, ir_value spacing) {
@@ -180,6 +196,7 @@ void emit_group(cpu_function *f, group g, ir_value scratch) {
   kernel k = {f, b, .scratch = cpu_locate(f, cpu_frame_field(f, FRAME_WORKSPACE), scratch)};
   k.ahead = group_prefetches(b->arena, g);
   skip_find_mask(&k, g);
+  k.bypasses_cache = bypasses_cache(f, g);
   ir_value spacing = kernel_lay_out(&k, g), tasks = task_count(&k, g);
   f->workspace = ir_max(b, f->workspace, ir_add(b, scratch, cpu_size_product(f, spacing, tasks)));
   if (ir_is_int(tasks, 1))

@@ -25,6 +25,7 @@ typedef struct {
   ir_value blocks;          // and of the packed operands of any contraction
   prefetches ahead;
   skipping skipping;
+  ir_value bypasses_cache; // an i1: whether its results do; null if they never do
 } kernel;
 
 // Emits a group, with its tasks' scratch at this offset in the workspace.

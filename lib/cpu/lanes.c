@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { MAX_STRAY = 8 };
+
 lane_index index_constant(ir_builder *b, int64_t value) {
   return (lane_index){ir_i64(b, value), .low = (double)value, .high = (double)value};
 }
@@ -105,6 +107,19 @@ static lane_mask compare(ir_builder *b, lane_index x, bool below, ir_value limit
   return mask;
 }
 
+// A masked-off read of an unmapped page takes hundreds of cycles, so a position with no lane inside
+// the axis stops just beyond it. Padding strays too little to matter.
+static ir_value nearby(ir_builder *b, lane_index x, ir_value size, double last, int lanes) {
+  if (!IR_NULL(x.offsets) || x.stride < -1 || x.stride > 1)
+    return x.base;
+  ir_value base = x.base;
+  if (x.low < -MAX_STRAY)
+    base = ir_max(b, base, ir_i64(b, x.stride > 0 ? -lanes : -1));
+  if (!IR_SAME(x.bound, size) && (isinf(last) || x.high > last + MAX_STRAY))
+    base = ir_min(b, base, ir_add(b, size, ir_i64(b, x.stride < 0 ? lanes : 0)));
+  return base;
+}
+
 bool index_confine(ir_builder *b, lane_index *x, ir_value size, lane_mask *mask) {
   int64_t known;
   double last = ir_known(size, &known) ? (double)known - 1 : INFINITY;
@@ -114,7 +129,12 @@ bool index_confine(ir_builder *b, lane_index *x, ir_value size, lane_mask *mask)
     *mask = mask_and(b, *mask, compare(b, *x, false, ir_i64(b, 0), mask->count));
   if (!IR_SAME(x->bound, size) && (isinf(last) || x->high > last))
     *mask = mask_and(b, *mask, compare(b, *x, true, size, mask->count));
-  *x = (lane_index){x->base, x->stride, x->offsets, fmax(x->low, 0), fmin(x->high, last), size};
+  *x = (lane_index){nearby(b, *x, size, last, mask->count),
+                    x->stride,
+                    x->offsets,
+                    fmax(x->low, 0),
+                    fmin(x->high, last),
+                    size};
   return true;
 }
 

@@ -34,7 +34,6 @@ static void write_sink(kernel *k, sink s, const lane_index *at, lane_mask mask, 
   const node *n = s.stage->node;
   bool accumulates = has_accumulator(s.stage);
   buffer to = accumulates ? accumulator_of(k, s.stage) : kernel_buffer(k, n);
-  to.bypasses_cache = stage_bypasses_cache(s.stage);
   value = ir_resize(b, value, to.element);
   if (accumulates || (n->kind == NODE_SCATTER && n->combine))
     value = ir_binary(b, n->combine, buffer_load(b, &to, at, mask), value);
@@ -74,6 +73,19 @@ static void prefetch(const nest *t, int lanes) {
   }
 }
 
+// How many of a stage's sinks fill one stretch of memory between them: all, if it is row-major and
+// only unrolled axes follow the vector's. Otherwise 1.
+static int interleaved_sinks(const stage *s) {
+  const node *n = s->node;
+  if (!node_is_pointwise(n) || !node_is_pinned(n))
+    return 1;
+  loop_set trailing = 0;
+  int axis = n->rank - 1;
+  for (; node_unrolled(n) & LOOP(n->loop_of_axis[axis]); axis--)
+    trailing |= LOOP(n->loop_of_axis[axis]);
+  return n->loop_of_axis[axis] == s->vector ? (int)nominal_points(n, trailing) : 1;
+}
+
 // Emits one step of the innermost loop, and returns the next totals of the sinks in line. All reads
 // come before all writes, as a stage may be updating its input in place.
 static ir_values emit_step(const nest *t, lane_mask mask, ir_values totals) {
@@ -97,11 +109,18 @@ static ir_values emit_step(const nest *t, lane_mask mask, ir_values totals) {
                                           : reduce_unrolled(&r, n, s.loops, mask, IR_NONE);
     }
   }
-  EACH (s, t->sinks)
-    if (ir_has(s.stage->node->op, "drops"))
-      write_inside(t->k, s, positions[s_at], mask, values[s_at]);
-    else if (!s.in_line)
-      write_sink(t->k, s, positions[s_at], mask, values[s_at]);
+  for (int i = 0, run; i < t->sinks.count; i += run) {
+    sink s = t->sinks.at[i];
+    run = mask.count > 1 ? interleaved_sinks(s.stage) : 1;
+    if (run > 1) {
+      buffer to = kernel_buffer(t->k, s.stage->node);
+      buffer_store_interleaved(b, &to, positions[i], mask, (ir_values){values + i, run});
+    } else if (ir_has(s.stage->node->op, "drops")) {
+      write_inside(t->k, s, positions[i], mask, values[i]);
+    } else if (!s.in_line) {
+      write_sink(t->k, s, positions[i], mask, values[i]);
+    }
+  }
   return (ir_values){next.at, next.count};
 }
 

@@ -12,13 +12,16 @@ static lane_index travel(const kernel *k, const node *n, lane_index step) {
 }
 
 // Lane i becomes the total of lanes 0 to i, in log2(lanes) steps.
-static ir_value prefix(ir_builder *b, const char *combine, ir_value x, ir_value identity,
-                       int lanes) {
-  int32_t *picks = NEW(b->arena, int32_t, lanes);
+static ir_value prefix(ir_builder *b, const char *combine, ir_value x, int lanes) {
+  int32_t *earlier = NEW(b->arena, int32_t, lanes), *kept = NEW(b->arena, int32_t, lanes);
+  // Shifting zeros in would become an expand, which on some processors waits for the one before.
   for (int distance = 1; distance < lanes; distance *= 2) {
-    for (int i = 0; i < lanes; i++)
-      picks[i] = i < distance ? lanes : i - distance;
-    x = ir_binary(b, combine, ir_shuffle(b, x, ir_splat(b, identity, lanes), lanes, picks), x);
+    for (int i = 0; i < lanes; i++) {
+      earlier[i] = (i + lanes - distance) % lanes;
+      kept[i] = i < distance ? i : lanes + i;
+    }
+    ir_value joined = ir_binary(b, combine, ir_shuffle(b, x, x, lanes, earlier), x);
+    x = ir_shuffle(b, x, joined, lanes, kept);
   }
   return x;
 }
@@ -28,14 +31,14 @@ static void total_along_lanes(kernel *k, const stage *s, lane_index *at) {
   ir_builder *b = k->b;
   const node *n = s->node;
   buffer result = kernel_buffer(k, n);
-  ir_value identity = cpu_scalar(k->f, node_fill(n)), total = identity;
+  ir_value total = cpu_scalar(k->f, node_fill(n));
   int lanes = stage_lanes(s, k->f->target);
   sweep_list sweeps = sweep_vectors(b, kernel_span(k, s, n->along), lanes, lanes, (int_list){0});
   EACH (line, sweeps) {
     sweep_step step = sweep_open(b, line, IR_VALUES(total));
     at[n->along] = travel(k, n, step.index);
     ir_value x = input_element(&(reader){k, s}, n, 0, at, step.mask);
-    x = prefix(b, n->combine, ir_splat(b, x, line.lanes), identity, line.lanes);
+    x = prefix(b, n->combine, ir_splat(b, x, line.lanes), line.lanes);
     ir_value before = step.carried.at[0];
     buffer_store(b, &result, at, step.mask, ir_binary(b, n->combine, before, x));
     // The carried total waits for one operation, and not for the shuffles.

@@ -68,7 +68,10 @@ static ir_value in_scratch(const kernel *k, const map *offsets, const node *n) {
 buffer kernel_buffer(const kernel *k, const node *n) {
   scope within = map_get(&k->tiles, n) ? stage_scope(n->stage) : WHOLE;
   ir_value address = within != WHOLE ? in_scratch(k, &k->tiles, n) : cpu_address(k->f, n->home);
-  return buffer_at(k, n, address, n->element, node_is_pinned(n), within);
+  buffer memory = buffer_at(k, n, address, n->element, node_is_pinned(n), within);
+  if (n->stage && stage_may_bypass_cache(n->stage))
+    memory.bypasses_cache = k->bypasses_cache;
+  return memory;
 }
 
 ir_value kernel_extra(const kernel *k, const stage *s) {

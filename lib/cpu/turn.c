@@ -24,16 +24,33 @@ static void emit_square(kernel *k, const stage *s, lane_index *loops, const swee
   }
 }
 
+// Only a store with no mask can go past the caches, so a ragged end then gets a loop of its own.
+static sweep_list written_sweeps(const kernel *k, const stage *s, int lanes) {
+  ir_builder *b = k->b;
+  sweep_list sweeps = {0};
+  sweep rest = sweep_masked(b, kernel_span(k, s, s->turn), lanes);
+  if (rest.masked && !IR_NULL(kernel_buffer(k, s->node).bypasses_cache)) {
+    rest.start = ir_and(b, rest.end, ir_i64(b, -lanes));
+    PUSH(b->arena, sweeps, (sweep){rest.along, ir_i64(b, 0), rest.start, lanes});
+  }
+  PUSH(b->arena, sweeps, rest);
+  return sweeps;
+}
+
 void emit_turn(kernel *k, const stage *s) {
   ir_builder *b = k->b;
   lane_index *loops = NEW(b->arena, lane_index, s->node->loop_count);
   set_point(b, s->node, node_unrolled(s->node), 0, loops);
   int lanes = stage_lanes(s, k->f->target);
-  step_list steps = kernel_open_loops(k, s, ~(LOOP(s->vector) | LOOP(s->turn)), loops);
-  sweep_step written = sweep_open(b, sweep_masked(b, kernel_span(k, s, s->turn), lanes), NO_VALUES);
-  sweep_step read = sweep_open(b, sweep_masked(b, kernel_span(k, s, s->vector), lanes), NO_VALUES);
-  PUSH(b->arena, steps, written);
-  PUSH(b->arena, steps, read);
-  emit_square(k, s, loops, &read, &written);
-  sweep_close_all(b, steps);
+  step_list outer = kernel_open_loops(k, s, ~(LOOP(s->vector) | LOOP(s->turn)), loops);
+  sweep_list sweeps = written_sweeps(k, s, lanes);
+  EACH (line, sweeps) {
+    sweep_step written = sweep_open(b, line, NO_VALUES);
+    sweep_step read =
+        sweep_open(b, sweep_masked(b, kernel_span(k, s, s->vector), lanes), NO_VALUES);
+    emit_square(k, s, loops, &read, &written);
+    sweep_close(b, &read, NO_VALUES);
+    sweep_close(b, &written, NO_VALUES);
+  }
+  sweep_close_all(b, outer);
 }

@@ -81,9 +81,10 @@ void ir_store(ir_builder *b, ir_value value, ir_value address, ir_value mask) {
               IR_VALUES(value, address, mask), .attrs = {aligned});
 }
 
-void ir_store_streaming(ir_builder *b, ir_value value, ir_value address) {
+void ir_store_streaming(ir_builder *b, ir_value value, ir_value address, ir_value streams) {
   ir_value number = IR_PURE(b, "llvm.ptrtoint", IR_VALUES(address), IR_TYPES(ir_int_type(b, 64)));
-  ir_value misalignment = ir_and(b, number, ir_i64(b, CACHE_LINE_BYTES - 1));
+  ir_value bits = ir_select(b, streams, ir_i64(b, CACHE_LINE_BYTES - 1), ir_i64(b, -1));
+  ir_value misalignment = ir_and(b, number, bits); // no address is 0
   ir_if(b, ir_compare(b, IR_EQ, misalignment, ir_i64(b, 0)));
   IR_CREATE(b, "llvm.store", IR_VALUES(value, address),
             .attrs = {{"alignment", ir_int_attr(b->context, CACHE_LINE_BYTES)},

@@ -19,9 +19,9 @@ ir_value ir_load(ir_builder *b, ir_type type, ir_value address, ir_value mask);
 // A scalar that something outside the program may change.
 ir_value ir_load_volatile(ir_builder *b, ir_type type, ir_value address);
 void ir_store(ir_builder *b, ir_value value, ir_value address, ir_value mask);
-// Stores a vector past the caches if its address is aligned to a line. Another thread may not see
-// it until ir_await_stores.
-void ir_store_streaming(ir_builder *b, ir_value value, ir_value address);
+// Stores a vector past the caches where `streams` holds and its address is aligned to a line.
+// Another thread may not see it until ir_await_stores.
+void ir_store_streaming(ir_builder *b, ir_value value, ir_value address, ir_value streams);
 void ir_await_stores(ir_builder *b);
 // Starts to fetch a line into the L2 cache. Any address will do.
 void ir_prefetch(ir_builder *b, ir_value address);

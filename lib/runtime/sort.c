@@ -1,14 +1,15 @@
 #include "runtime/sort.h"
 
-#include <stdbool.h>
+#include <string.h>
 
 enum {
-  // Below this, clearing a radix sort's counters takes longer than an insertion sort.
-  SHORT_ROW = 48,
-  // A heap is faster than a whole sort when at most this fraction of a row is wanted.
-  HEAP_FRACTION = 32,
+  // Up to this, comparing every pair is faster than clearing and summing a radix sort's counters.
+  SHORT_ROW = 128,
   DIGITS = 256,
+  LANES = 4,
 };
+
+typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
 
 typedef struct {
   uint64_t key; // with its sign flipped, so that it orders as unsigned
@@ -23,10 +24,6 @@ static item item_at(const void *keys, int64_t key_bytes, int64_t i) {
   return (item){((const uint64_t *)keys)[i] ^ UINT64_C(1) << 63, i};
 }
 
-static bool precedes(item x, item y) {
-  return x.key != y.key ? x.key < y.key : x.position < y.position;
-}
-
 static void insertion_sort(item *items, int64_t count) {
   for (int64_t i = 1; i < count; i++) {
     item x = items[i];
@@ -37,7 +34,37 @@ static void insertion_sort(item *items, int64_t count) {
   }
 }
 
-// Returns whichever of the two rows holds the result.
+// An item's place is the number that precede it, which takes no branch to count. Only the leading
+// 32 bits of the keys' range are compared, and an insertion sort settles what they leave tied.
+static item *rank_sort(const item *items, item *sorted, int count) {
+  uint64_t least = UINT64_MAX, most = 0;
+  for (int i = 0; i < count; i++) {
+    least = items[i].key < least ? items[i].key : least;
+    most = items[i].key > most ? items[i].key : most;
+  }
+  int shift = 32 - __builtin_clzll((most - least) | UINT32_MAX);
+  int32_t digests[SHORT_ROW + LANES];
+  for (int i = 0; i < count; i++)
+    digests[i] = (int32_t)((int64_t)((items[i].key - least) >> shift) + INT32_MIN);
+  memset(digests + count, 0, sizeof(lanes));
+  for (int first = 0; first < count; first += LANES) {
+    int end = first + LANES < count ? first + LANES : count;
+    lanes own, at = (lanes){0, 1, 2, 3} + first, places = (lanes){0} + first;
+    memcpy(&own, digests + first, sizeof own);
+    for (int i = 0; i < first; i++)
+      places += own < digests[i]; // a true lane is -1
+    for (int i = first; i < end; i++)
+      places -= (digests[i] < own) | ((digests[i] == own) & (i < at));
+    for (int i = end; i < count; i++)
+      places -= digests[i] < own;
+    for (int i = first; i < end; i++)
+      sorted[places[i - first]] = items[i];
+  }
+  if (shift)
+    insertion_sort(sorted, count);
+  return sorted;
+}
+
 static item *radix_sort(item *items, item *spare, int64_t count) {
   uint64_t differing = 0;
   for (int64_t i = 0; i < count; i++)
@@ -59,44 +86,50 @@ static item *radix_sort(item *items, item *spare, int64_t count) {
   return items;
 }
 
-// Puts x at the top of a heap whose last item in order is first, and lets it sink.
-static void sink(item *heap, int64_t count, int64_t at, item x) {
-  for (int64_t child; (child = 2 * at + 1) < count; at = child) {
-    child += child + 1 < count && precedes(heap[child], heap[child + 1]);
-    if (!precedes(x, heap[child]))
-      break;
-    heap[at] = heap[child];
-  }
-  heap[at] = x;
+// Sorts stably, and returns whichever of the two rows holds the result.
+static item *sorted(item *items, item *spare, int64_t count) {
+  return count <= SHORT_ROW ? rank_sort(items, spare, (int)count) : radix_sort(items, spare, count);
 }
 
-static void select_first(const void *keys, int64_t key_bytes, int64_t count, item *heap,
-                         int64_t wanted) {
-  for (int64_t i = wanted - 1; i >= 0; i--)
-    sink(heap, wanted, i, item_at(keys, key_bytes, i));
-  for (int64_t i = wanted; i < count; i++)
-    if (item_at(keys, key_bytes, i).key < heap[0].key)
-      sink(heap, wanted, 0, item_at(keys, key_bytes, i));
-  for (int64_t last = wanted - 1; last > 0; last--) {
-    item x = heap[last];
-    heap[last] = heap[0];
-    sink(heap, last, 0, x);
+// A key that at least `wanted` do not exceed, and usually few more. The row is dealt into twice
+// that many hands, and this is the median of their least keys.
+static inline uint64_t bound_of(const void *keys, int64_t key_bytes, int64_t count, int64_t wanted,
+                                item *scratch) {
+  int64_t hands = 2 * wanted;
+  if (count < 2 * hands)
+    return UINT64_MAX;
+  for (int64_t hand = 0; hand < hands; hand++)
+    scratch[hand] = item_at(keys, key_bytes, hand);
+  for (int64_t round = hands; round + hands <= count; round += hands)
+    for (int64_t hand = 0; hand < hands; hand++) {
+      uint64_t key = item_at(keys, key_bytes, round + hand).key;
+      scratch[hand].key = key < scratch[hand].key ? key : scratch[hand].key;
+    }
+  return sorted(scratch, scratch + hands, hands)[wanted - 1].key;
+}
+
+// Writes the items that may be among the first `wanted`, and returns their number.
+static inline int64_t candidates(const void *keys, int64_t key_bytes, int64_t count, int64_t wanted,
+                                 item *items) {
+  uint64_t bound = bound_of(keys, key_bytes, count, wanted, items);
+  int64_t kept = 0;
+  for (int64_t i = 0; i < count; i++) {
+    item x = item_at(keys, key_bytes, i);
+    items[kept] = x;
+    kept += x.key <= bound;
   }
+  return kept;
 }
 
 void sort_row(const void *keys, int64_t key_bytes, int64_t count, int64_t *order, int64_t wanted,
               void *scratch) {
+  if (!wanted)
+    return;
   item *items = scratch;
-  if (wanted && wanted <= count / HEAP_FRACTION) {
-    select_first(keys, key_bytes, count, items, wanted);
-  } else {
-    for (int64_t i = 0; i < count; i++)
-      items[i] = item_at(keys, key_bytes, i);
-    if (count < SHORT_ROW)
-      insertion_sort(items, count);
-    else
-      items = radix_sort(items, items + count, count);
-  }
+  // Each width gets loops of its own.
+  count = key_bytes == 4 ? candidates(keys, 4, count, wanted, items)
+                         : candidates(keys, 8, count, wanted, items);
+  items = sorted(items, items + count, count);
   for (int64_t i = 0; i < wanted; i++)
     order[i] = items[i].position;
 }

@@ -111,8 +111,10 @@ double group_row_points(group g, int depth);
 group_list bands_of(arena *a, group g);
 group_list nests_of(arena *a, group g);
 
-// Whether to write it past the caches, which saves reading each line first.
-bool stage_bypasses_cache(const stage *s);
+// Whether to write it past the caches, which saves reading each line first, in a call where the
+// tensors that its group reads and leaves in memory reach BYPASS_BYTES.
+bool stage_may_bypass_cache(const stage *s);
+node_list group_traffic(arena *a, group g);
 
 // While a group's costliest nest works on a tile, these tensors' next tile is fetched. They have
 // that nest's shape.

@@ -5,21 +5,44 @@ static bool is_large(const node *n, double bytes) {
   return nominal_elements(n) * ir_bytes(n->element) >= bytes;
 }
 
-bool stage_bypasses_cache(const stage *s) {
+// Only a result is sure not to be read again soon.
+bool stage_may_bypass_cache(const stage *s) {
   const node *n = s->node;
   bool is_static = mlirShapedTypeHasStaticShape(ir_type_of(n->value));
-  // Only a result is sure not to be read again soon.
-  return is_static && is_large(n, BYPASS_BYTES) && node_is_pointwise(n) && node_is_pinned(n) &&
-         n->users.count == 1 && !n->body->owner && !node_is_control(n->users.at[0]) &&
-         n->users.at[0]->kind != NODE_SORT;
+  bool writes_once = node_is_pointwise(n) || (n->kind == NODE_CUMULATIVE && s->vector == n->along);
+  if (!writes_once || n->body->owner || (is_static && !is_large(n, PREFETCH_BYTES)))
+    return false;
+  while (n->users.count == 1 && n->users.at[0]->kind == NODE_RESHAPE)
+    n = n->users.at[0];
+  return n->users.count == 1 && n->users.at[0]->kind == NODE_END;
 }
 
-static bool sweeps_in_order(const stage *s, stage_read read) {
+static bool is_outside(const node *n, group g) {
+  return !n->stage || n->stage->group != g.id;
+}
+
+node_list group_traffic(arena *a, group g) {
+  node_list nodes = {0};
+  map seen = {0};
+  EACH (s, g.stages) {
+    if (stage_scope(s) == WHOLE)
+      PUSH(a, nodes, s->node);
+    EACH (read, s->reads)
+      if (is_outside(read.source, g) && !map_get(&seen, read.source)) {
+        map_put(a, &seen, read.source, read.source);
+        PUSH(a, nodes, (node *)read.source);
+      }
+  }
+  return nodes;
+}
+
+// Whether it goes through the first `depth` axes as it does its loops. Within those it may gather.
+static bool sweeps_in_order(const stage *s, stage_read read, int depth) {
   if (!read.at || read.source->rank != s->loops.count)
     return false;
-  EACH (loop, s->loops) {
-    place p = read.at[loop_at];
-    if (!p.linear || p.step != 1 || p.loops != LOOP(loop))
+  for (int i = 0; i < depth; i++) {
+    place p = read.at[i];
+    if (!p.linear || p.step != 1 || p.loops != LOOP(s->loops.at[i]))
       return false;
   }
   return true;
@@ -48,9 +71,9 @@ prefetches group_prefetches(arena *a, group g) {
   EACH (s, g.stages)
     EACH (read, s->reads) {
       node *source = (node *)read.source;
-      bool is_outside = !source->stage || source->stage->group != g.id;
-      if (!is_outside || !is_large(source, PREFETCH_BYTES) || !sweeps_in_order(s, read) ||
-          !has_shape_of_loops(source, host) || map_get(&seen, source))
+      if (!is_outside(source, g) || !is_large(source, PREFETCH_BYTES) ||
+          !has_shape_of_loops(source, host) || !sweeps_in_order(s, read, depth) ||
+          map_get(&seen, source))
         continue;
       map_put(a, &seen, source, source);
       PUSH(a, plan.sources, source);

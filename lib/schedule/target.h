@@ -92,8 +92,10 @@ enum {
   MIN_SKIPPED_COLUMNS = 192,
   // An input this large comes from beyond the L2 cache, and is worth fetching ahead.
   PREFETCH_BYTES = 2 << 20,
-  // A result this large would not stay in a core's share of the L3 cache anyway.
-  BYPASS_BYTES = 8 << 20,
+  // A group that moves this much would push its results out of the L3 cache anyway.
+  BYPASS_BYTES = 24 << 20,
+  // A transposing stage's lines are too far apart to be fetched ahead, so it gains sooner.
+  TURN_BYPASS_BYTES = 8 << 20,
   // A transposing stage repeats its body for each lane, so it must be this cheap.
   MAX_TURN_COST = 12,
   MIN_TURN_EXTENT = 16,

@@ -23,12 +23,22 @@ static double cost_of_access(const node *n, const place *at, int loop, int lanes
   return stride <= SMALL_EXTENT ? SHUFFLED_COST : 2 * lanes;
 }
 
+// The share of a stage's points that a read serves: less than all for a part of a concat.
+static double share_of(const stage *s, stage_read read) {
+  double share = 1;
+  for (int axis = 0; axis < read.source->rank; axis++)
+    if (read.at[axis].linear && read.at[axis].unit)
+      share *= fmin(1, nominal(read.source->shape[axis]) /
+                           fmax(nominal_points(s->node, read.at[axis].unit), 1));
+  return share;
+}
+
 // `input` keeps to the reads that one input leads to, or is -1.
 static double cost_of_reads(const stage *s, int input, int loop, int lanes) {
   double cost = 0;
   EACH (read, s->reads)
     if (input < 0 || read.input == input)
-      cost += cost_of_access(read.source, read.at, loop, lanes);
+      cost += share_of(s, read) * cost_of_access(read.source, read.at, loop, lanes);
   return cost;
 }
 

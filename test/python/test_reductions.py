@@ -102,6 +102,23 @@ def test_sorts(dtype: str) -> None:
         numpy.testing.assert_array_equal(got, expected, strict=True)
 
 
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_sorts_of_every_short_length(dtype: str) -> None:
+    def sorts(x: Any, k: Any) -> Any:
+        return np.argsort(x), ct.lax.top_k(x, k.shape[0])[1]
+
+    compiled = ct.jit(sorts, dynamic_axes={0: 1, 1: 0})
+    sampler, ends = numpy.random.default_rng(0), numpy.iinfo(dtype)
+    for length in [*range(1, 140), 1000]:
+        # Ties, the whole range, and keys that differ only far below the top of theirs.
+        x = sampler.integers(0, 9, (4, length), dtype)
+        x[1] = sampler.integers(ends.min, ends.max, length, dtype, endpoint=True)
+        x[2, ::3], x[3] = ends.min, numpy.arange(length)
+        k = 1 + length // 5
+        expected = x.argsort(stable=True), (~x).argsort(stable=True)[:, :k]
+        assert_close(compiled(x, numpy.zeros(k)), expected)
+
+
 def test_sort_by_several_keys() -> None:
     first, second = numpy.array([1, 0, 1, 0]), numpy.array([4.0, 3, 2, 5])
     got = ct.jit(lambda *xs: ct.lax.sort(xs, num_keys=2))(first, second)

@@ -128,6 +128,7 @@ on_matrices(
     flip=lambda m, x: m.np.flip(x, (1,)),
     roll=lambda m, x: m.np.roll(x, 3, 1),
     pad=lambda m, x: m.np.pad(x, 1),
+    reflect=lambda m, x: m.np.pad(x, 2, "reflect"),
     repeat=lambda m, x: m.np.repeat(x, 2, 1),
     tril=lambda m, x: m.np.tril(x),
 )

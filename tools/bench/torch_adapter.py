@@ -117,7 +117,7 @@ np = SimpleNamespace(
     **same(torch, "abs arange concatenate cos cumsum diag einsum exp log log1p mean outer reshape"),
     **same(torch, "roll sin sqrt squeeze stack sum swapaxes tanh tril where zeros zeros_like"),
     **same(torch, "arctan2 argmax argsort flip prod searchsorted"),
-    pad=lambda x, width: functional.pad(x, (width,) * 2 * x.ndim),
+    pad=lambda x, width, mode="constant": functional.pad(x[None], (width,) * 4, mode)[0],
     repeat=torch.repeat_interleave,
     sort=lambda x, axis: torch.sort(x, axis)[0],
     take=lambda x, indices, axis: torch.index_select(x, axis, indices),
