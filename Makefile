@@ -3,17 +3,20 @@
 #   make         the library, the tools and the examples
 #   make demo    trains a network on Fashion-MNIST
 #   make test    every test, then again under ASan and UBSan
-#   make bench   times Cotan beside JAX; BENCH="heat mlp_small" picks programs
+#   make bench   times Cotan beside its peers; BENCH="heat scaling" picks programs and tables
+#   make torch   installs PyTorch for `make bench` through micromamba; or set TORCH to a Python
+#   make wheel   builds dist/*.whl, and tries it in a fresh environment
 #   make docs    writes docs/ops.md from the op table
 #   make lint    checks format, clang-tidy, ruff and mypy; `make format` rewrites
 
 JOBS ?= $(shell nproc)
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 VENV = build/venv
+TORCH ?= $(wildcard build/torch/bin/python)
 LLVM_BIN = $(if $(LLVM_ROOT),$(LLVM_ROOT),/usr/lib/llvm-22)/bin
 SOURCES = $(shell find dialect lib tools python-bindings test docs -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: all configure demo test bench docs lint format clean
+.PHONY: all configure demo test bench torch wheel docs lint format clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -38,9 +41,20 @@ test: all $(VENV)/installed
 	$(CTEST) --test-dir build/sanitize
 
 bench: configure $(VENV)/installed
-	@cmake --build build --parallel $(JOBS) --target cotan-python
-	@PYTHONPATH=build/python $(VENV)/bin/python tools/bench/bench.py $(BENCH)
-	@$(if $(BENCH),,echo; PYTHONPATH=build/python $(VENV)/bin/python tools/bench/overheads.py)
+	@cmake --build build --parallel $(JOBS) --target cotan-python tensor-run
+	@PYTHONPATH=build/python $(VENV)/bin/python tools/bench/bench.py $(TORCH:%=--torch %) $(BENCH)
+
+torch:
+	micromamba create --yes --prefix $(abspath build/torch) --channel conda-forge pytorch-cpu numpy
+
+wheel:
+	@tools/setup.sh build python
+	rm -rf dist
+	python3 -m venv --clear build/wheel
+	build/wheel/bin/pip wheel --quiet --no-deps --wheel-dir dist .
+	build/wheel/bin/pip install --quiet dist/*.whl
+	sed -n '/^```python/,/^```/{//!p}' README.md | build/wheel/bin/python -I
+	build/wheel/bin/tensor-opt --ct-compile docs/examples/loss.mlir -o /dev/null
 
 docs: configure
 	@cmake --build build --parallel $(JOBS) --target reference_test
@@ -69,4 +83,4 @@ $(VENV)/installed: tools/requirements.txt
 	@touch $@
 
 clean:
-	rm -rf build
+	rm -rf build dist
