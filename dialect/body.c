@@ -55,6 +55,13 @@ void body_set_count(ct_body *body, ct_value count) {
     body->captures = ct_join(body->builder, body->captures, CT_VALUES(count));
 }
 
+int result_position(ct_value x) {
+  int i = 0;
+  while (x->node->results.items[i] != x)
+    i++;
+  return i;
+}
+
 ct_values node_inputs(const ct_node *node) {
   return node->body ? ct_join(node->builder, node->operands, node->body->captures) : node->operands;
 }

@@ -1,4 +1,5 @@
 // Which functions a function refers to, and how large it is with them inlined.
+#include "dialect/context.h"
 #include "dialect/read.h"
 
 #include <string.h>
@@ -23,6 +24,8 @@ ir_op find_function(ct_builder *b, const char *name) {
   if (!b->functions.count && !IR_NULL(b->module))
     index_functions(b);
   ir_op function = {map_get_bytes(&b->functions, name, strlen(name))};
+  if (IR_NULL(function) && !IR_NULL(b->module)) // a pass may have added it since
+    function = module_symbol(b->module, name);
   if (!has_signature(function))
     ct_fail(b, "the module has no function @%s", name);
   else if (IR_NULL(ir_body(function)))
@@ -55,7 +58,7 @@ static measure measure_block(survey *s, ir_block block, int depth) {
       inner = measure_function(s, find_function(b, callee), depth + 1);
     else if (depth <= GRAPH_MAX_DEPTH && !IR_NULL(ir_body(op)))
       inner = measure_block(s, ir_body(op), depth + 1);
-    total.ops += inner.ops + 1;
+    total.ops += b->mode.call ? 1 : inner.ops + 1; // such a mode inlines each function once at most
     total.depth = inner.depth < total.depth ? total.depth : inner.depth + 1;
     if (depth + inner.depth > GRAPH_MAX_DEPTH)
       ct_fail(b, "calls and loops nest more than %d deep", GRAPH_MAX_DEPTH);

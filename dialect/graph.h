@@ -36,10 +36,17 @@ typedef struct {
   bool simplifies;  // ops' simplify rules apply, as they always do to extents
   bool drops_rules; // no derivative will follow
   bool widens;      // primitives compute f16 and bf16 in f32
+  // If not 0, reverse mode keeps this many snapshots of each longer loop that names no number.
+  int64_t snapshots;
   const void *data; // for a pass's own use
   // If set, may give the results of an op that names a function, which has been read as its `body`.
   ct_values (*differentiate)(const ct_node *op);
+  // If set, may give the results of a func.call, which is then not inlined.
+  ct_values (*call)(ct_builder *b, ir_op function, ct_values arguments);
 } graph_mode;
+
+// On a function: the `snapshots` of the mode that it is read in.
+#define SNAPSHOTS_MARK "ct.snapshots"
 
 struct ct_builder {
   arena *arena;
@@ -121,6 +128,8 @@ void body_list(ct_body *body, ct_values results);
 // The nodes of `body` that `roots` need, in order, leaving out values in `seen` and adding to it.
 node_list body_trace(ct_builder *b, const ct_body *body, ct_values roots, map *seen,
                      value_list *captures);
+// Which of its node's results a value is.
+int result_position(ct_value x);
 // A node's operands, then its body's captures.
 ct_values node_inputs(const ct_node *node);
 void body_set_count(ct_body *body, ct_value count);

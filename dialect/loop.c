@@ -107,6 +107,13 @@ ct_values loop_promoting(ct_builder *b, const ct_regions *step, ct_values carrie
   return CT_NONE;
 }
 
+ct_value steps_of(ct_builder *b, loop_form form) {
+  if (!form.count)
+    return form.length;
+  ct_value steps = ct_maximum(form.count, ct_size(b, 0));
+  return form.length ? ct_minimum(steps, form.length) : steps;
+}
+
 loop_form mapped_form(const ct_node *scan, const map *values) {
   loop_form form = scan_form(scan);
   form.count = form.count ? mapped(values, form.count) : NULL;

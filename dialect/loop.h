@@ -20,6 +20,8 @@ typedef struct {
 loop_form scan_form(const ct_node *scan);
 // The same, with its count mapped.
 loop_form mapped_form(const ct_node *scan, const map *values);
+// How many steps a loop takes, unless it stops early.
+ct_value steps_of(ct_builder *b, loop_form form);
 // How many of its first operands are carried.
 int scan_carry_count(const ct_node *scan);
 ct_values scan_apply(ct_body *body, ct_values operands, loop_form form);

@@ -133,6 +133,19 @@ static ct_values read_table_op(ct_builder *b, map *values, ir_op op, ct_values o
   return draft.op->build ? draft.op->build(&draft, &regions) : ct_apply(&draft);
 }
 
+static bool has_rules(ir_op function) {
+  bool found = ir_has(function, RULE_EXPECTED);
+  for (const char *const *rule = rule_names; *rule; rule++)
+    found |= ir_has(function, *rule);
+  return found;
+}
+
+static ct_values read_func_call(ct_builder *b, ir_op function, ct_values arguments) {
+  bool may_keep = b->mode.call && !b->failed && !has_rules(function);
+  ct_values kept = may_keep ? b->mode.call(b, function, arguments) : CT_NONE;
+  return kept.count ? kept : read_call(b, function, arguments);
+}
+
 static void read_op(ct_builder *b, map *values, ir_op op) {
   b->location = mlirOperationGetLocation(op);
   b->blamed = op_definition(op);
@@ -140,7 +153,7 @@ static void read_op(ct_builder *b, map *values, ir_op op) {
   if (b->blamed)
     results = read_table_op(b, values, op, operands);
   else if (ir_is(op, "func.call"))
-    results = read_call(b, find_function(b, ir_get_text(op, "callee")), operands);
+    results = read_func_call(b, find_function(b, ir_get_text(op, "callee")), operands);
   else
     ct_fail(b, "%s: a ct function holds only ct ops and func.call", ir_name(op));
   if (b->node_count > GRAPH_MAX_OPS)
@@ -164,11 +177,19 @@ static ct_values unknown_results(ct_builder *b, ir_op function) {
 }
 
 ct_values read_call(ct_builder *b, ir_op function, ct_values arguments) {
-  bool has_rules = ir_has(function, RULE_EXPECTED);
-  for (const char *const *rule = rule_names; *rule; rule++)
-    has_rules |= ir_has(function, *rule);
-  return has_rules ? call_apply(b, ir_get_text(function, "sym_name"), arguments, 0)
-                   : read_inlined(b, function, arguments);
+  return has_rules(function) ? call_apply(b, ir_get_text(function, "sym_name"), arguments, 0)
+                             : read_inlined(b, function, arguments);
+}
+
+ct_values read_flattened(ct_builder *b, ir_op function, ct_values arguments,
+                         function_reader *read) {
+  graph_mode mode = b->mode;
+  b->mode.call = NULL;
+  if (mode.call && !b->failed)
+    find_reachable(b, function);
+  ct_values results = read(b, function, arguments);
+  b->mode = mode;
+  return results;
 }
 
 ct_values read_inlined(ct_builder *b, ir_op function, ct_values arguments) {

@@ -19,10 +19,13 @@ function_list find_reachable(ct_builder *b, ir_op function);
 
 // Declares the function's arguments as the builder's.
 ct_values read_arguments(ct_builder *b, ir_op function);
+typedef ct_values function_reader(ct_builder *b, ir_op function, ct_values arguments);
 // Inlines a call, and gives its results.
-ct_values read_inlined(ct_builder *b, ir_op function, ct_values arguments);
+function_reader read_inlined;
 // The same, but a function with derivative rules of its own becomes a ct.call.
-ct_values read_call(ct_builder *b, ir_op function, ct_values arguments);
+function_reader read_call;
+// Either of those, with the calls inside inlined whatever the mode says.
+ct_values read_flattened(ct_builder *b, ir_op function, ct_values arguments, function_reader *read);
 
 // The attributes by which a function names its rules, up to a null.
 extern const char *const rule_names[];

@@ -49,6 +49,9 @@ static bool rewrite(arena *a, void *data) {
   const ct_builder *index = r->work.index;
   ct_builder *b = graph_create(a, index->module, mlirOperationGetLocation(r->old), r->mode);
   b->functions = index->functions;
+  b->mode.snapshots = ir_get_int(r->old, SNAPSHOTS_MARK, 0);
+  if (b->mode.snapshots < 0 || b->mode.snapshots > INT32_MAX)
+    return ir_error(r->old, SNAPSHOTS_MARK " must be between 0 and 2^31");
   ct_values results = read_inlined(b, r->old, read_arguments(b, r->old));
   if (b->failed)
     return false;
@@ -60,12 +63,11 @@ bool rewrite_functions(arena *a, ir_op module, graph_mode mode, function_writer 
   rewriting r = {.work.index = graph_create(a, module, mlirOperationGetLocation(module), mode),
                  .mode = mode,
                  .write = write};
-  function_list old = {0};
+  map fresh = {0};
   IR_EACH_OP (op, ir_body(module)) {
     if (!ir_is(op, "func.func"))
       return ir_error(op, "a ct module holds only func.func");
     const char *visibility = ir_get_text(op, "sym_visibility");
-    PUSH(a, old, op);
     if (!visibility || strcmp(visibility, "private") != 0)
       want(&r.work, op);
   }
@@ -75,13 +77,15 @@ bool rewrite_functions(arena *a, ir_op module, graph_mode mode, function_writer 
     arena_outcome outcome = arena_scope(rewrite, &r);
     if (outcome != ARENA_DONE)
       return outcome == ARENA_OUT_OF_MEMORY && ir_error(function, "out of memory");
+    map_put(a, &fresh, r.fresh.ptr, r.fresh.ptr);
     copy_attributes(function, r.fresh, mode);
     for (const char *const *rule = rule_names; *rule; rule++)
       if (ir_get_text(r.fresh, *rule))
         want(&r.work, find_function(r.work.index, ir_get_text(r.fresh, *rule)));
     want_callees(&r.work, ir_body(r.fresh));
   }
-  EACH (function, old)
-    mlirOperationDestroy(function);
+  IR_EACH_OP (function, ir_body(module))
+    if (!map_get(&fresh, function.ptr))
+      mlirOperationDestroy(function);
   return true;
 }

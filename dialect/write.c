@@ -2,6 +2,8 @@
 
 #include "dialect/types.h"
 
+#include <string.h>
+
 typedef struct {
   ct_builder *b;
   ir_builder top; // where extents go: ahead of every other op
@@ -128,7 +130,8 @@ static void write_node(writer *w, ir_builder *at, const ct_node *node) {
     define(w, node->results, (ir_values){operands.at, 1});
     return;
   }
-  ir_spec spec = {.name = text_format(a, "ct.%s", node->op->name),
+  const char *name = node->op->name; // a pass's own op may be of another dialect
+  ir_spec spec = {.name = strchr(name, '.') ? name : text_format(a, "ct.%s", name),
                   .results = types_of(w, node->results),
                   .regions = node->op->has_body};
   if (node->body && node->body->count)

@@ -53,16 +53,17 @@ static ct_values converted(ct_builder *b, ct_values values, ct_values like) {
   return (ct_values){like.count, items};
 }
 
-// The branch's results if the loop takes its step, and else `otherwise`.
-static ct_values run_once(ct_builder *b, const ct_body *branch, ct_values otherwise,
-                          loop_form form) {
+// The branch's results if the loop takes its step, and else `otherwise`. Whenever it does take it,
+// `otherwise` still holds `first`, so the branch reads that from its carries and updates it in
+// place.
+static ct_values run_once(ct_builder *b, const ct_body *branch, ct_values first,
+                          ct_values otherwise, loop_form form) {
   map values = {0};
   MlirLocation location = b->location;
   form.length = ct_size(b, 1);
   loop l = loop_begin(b, form);
   for (int i = 0; i < otherwise.count && !b->failed; i++) {
-    // A branch that changes a value, where another keeps it, then does so in place.
-    ct_value x = otherwise.items[i], carry = loop_carry(&l, x);
+    ct_value x = first.items[i], carry = loop_carry(&l, otherwise.items[i]);
     if (!ct_defined_by(ct_unrepeated(x), &ct_op_constant) && !x->is_extent)
       map_put(b->arena, &values, x, carry);
   }
@@ -71,6 +72,28 @@ static ct_values run_once(ct_builder *b, const ct_body *branch, ct_values otherw
     body_keep(b, map_get(&values, x));
   b->location = location;
   return loop_end(&l);
+}
+
+// The value from outside the branch that `x` may be an update of, or null.
+static ct_value updated_value(const ct_body *branch, ct_value x) {
+  while (x && x->body == branch) {
+    ct_value from = ct_at(x->node->operands, x->node->body ? result_position(x) : 0);
+    x = from && from->dtype == x->dtype && ct_same_shape(from->shape, x->shape) ? from : NULL;
+  }
+  return x;
+}
+
+// What the results are before any branch has run: a value that all of them update, or else zeros.
+static ct_values first_results(ct_builder *b, ct_body *const *branches, int count,
+                               ct_values zeros) {
+  ct_value *first = ct_new_values(b, zeros.count);
+  for (int i = 0; i < zeros.count && !b->failed; i++) {
+    first[i] = updated_value(branches[0], branches[0]->results.items[i]);
+    for (int k = 0; k < count; k++)
+      if (!first[i] || updated_value(branches[k], branches[k]->results.items[i]) != first[i])
+        first[i] = zeros.items[i];
+  }
+  return (ct_values){zeros.count, first};
 }
 
 // Exactly one of the conditions holds.
@@ -83,12 +106,13 @@ static ct_values choose(ct_builder *b, const ct_regions *regions, const ct_value
   }
   if (b->failed)
     return CT_NONE;
-  ct_values results = zero_results(b, branches, regions->count);
-  if (idle >= 0)
-    results = converted(b, branches[idle]->results, results);
+  ct_values zeros = zero_results(b, branches, regions->count);
+  ct_values first =
+      idle < 0 ? first_results(b, branches, regions->count, zeros) : branches[idle]->results;
+  ct_values results = first = converted(b, first, zeros);
   for (int k = 0; k < regions->count && !b->failed; k++)
     if (k != idle && !ct_is_number(conditions[k], false))
-      results = run_once(b, branches[k], results,
+      results = run_once(b, branches[k], first, results,
                          (loop_form){.count = ct_cast(conditions[k], CT_I64), .branch = true});
   return results;
 }
@@ -135,8 +159,10 @@ const ct_op ct_op_switch = {
 static ct_values build_checkpoint(const ct_node *op, const ct_regions *regions) {
   ct_builder *b = op->builder;
   ct_body *block = check_regions(op, regions, 1, 0) ? build_block(b, regions, 0) : NULL;
-  return block ? run_once(b, block, zero_results(b, &block, 1), (loop_form){.recomputes = true})
-               : CT_NONE;
+  if (!block)
+    return CT_NONE;
+  ct_values zeros = zero_results(b, &block, 1);
+  return run_once(b, block, zeros, zeros, (loop_form){.recomputes = true});
 }
 
 const ct_op ct_op_checkpoint = {

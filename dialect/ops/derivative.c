@@ -1,6 +1,5 @@
 // Derivatives of a function, and batching. The operands are its arguments, then any tangents or
-// cotangents.
-// --ct-autodiff replaces these ops; here they are checked and given their types.
+// cotangents. --ct-autodiff replaces these ops; here they are checked and given their types.
 #include "dialect/loop.h"
 #include "dialect/read.h"
 
@@ -62,7 +61,9 @@ bool derivative_read_callee(ct_node *op) {
     parameters[i] = *x =
         op->op == &ct_op_vmap ? scan_slice_parameter(*x) : graph_parameter_like(*x);
   }
-  ct_values results = read_call(b, callee, (ct_values){count, arguments});
+  ct_values all = {count, arguments};
+  ct_values results =
+      op->op == &ct_op_vmap ? read_flattened(b, callee, all, read_call) : read_call(b, callee, all);
   op->body = body_close(b, (ct_values){wrt.count, parameters}, results);
   return op->body;
 }

@@ -3,6 +3,8 @@
 
 #include "autodiff/batch.h"
 #include "autodiff/forward.h"
+#include "autodiff/loops.h"
+#include "autodiff/shared.h"
 #include "autodiff/split.h"
 #include "autodiff/transpose.h"
 #include "simplify/simplify.h"
@@ -62,12 +64,15 @@ static ct_values pull_back(const ct_node *op, ct_values outputs, ct_values cotan
   return values_of(results);
 }
 
-static ct_values differentiate(const ct_node *op) {
-  ct_builder *b = op->builder;
-  ct_values primals = op->body->results, results;
-  if (op->op == &ct_op_call || op->op == &ct_op_pullback)
+static ct_values differentiate(const ct_node *given) {
+  ct_builder *b = given->builder;
+  if (given->op == &ct_op_call || given->op == &ct_op_pullback)
     return CT_NONE; // they stay, for any derivative that follows
-  prune_loops(op->body, primals);
+  ct_node *op = arena_copy(b->arena, given, 1, sizeof *op);
+  op->body = improve_loops(op->body, op->body->results);
+  if (!op->body)
+    return CT_NONE;
+  ct_values primals = op->body->results, results;
   if (op->op == &ct_op_vmap)
     results = batch_body(op->body, chosen_operands(op));
   else if (op->op == &ct_op_jvp)
@@ -84,11 +89,13 @@ const graph_mode autodiff_mode = {
     .expands = true, .simplifies = true, .differentiate = differentiate};
 
 static bool run_autodiff(pass_job *job) {
-  return rewrite_functions(job->arena, job->module, autodiff_mode, write_pruned);
+  graph_mode mode = pass_option(job, "inline") ? autodiff_mode : sharing_mode(job);
+  return rewrite_functions(job->arena, job->module, mode, write_sharing);
 }
 
 const ct_pass ct_pass_autodiff = {
     .name = "ct-autodiff",
     .summary = "Replace the derivative ops and ct.vmap by the ops that compute them",
+    .options = "inline",
     .run = run_autodiff,
 };

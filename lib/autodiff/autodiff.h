@@ -13,6 +13,8 @@ extern const graph_mode autodiff_mode;
 
 // Applies a derivative op to all of the builder's arguments.
 ct_values derive(ct_builder *b, const ct_op *op, const char *callee, ct_ints wrt);
+// A new argument of the function, of x's very shape.
+ct_value add_argument_like(ct_value x);
 // A body that gives a derivative op's callee's results, then the tangents of `outputs`, which are
 // among them. Its parameters are the tangents, and its loops are split. `linear` gains its linear
 // values. Null after an error.

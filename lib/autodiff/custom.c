@@ -7,7 +7,7 @@
 // Inlines a function on each slice of operands that all have `levels` leading axes.
 static ct_values inline_lanes(ct_builder *b, ir_op function, ct_values operands, int levels) {
   if (b->failed || !levels)
-    return read_inlined(b, function, operands);
+    return read_flattened(b, function, operands, read_inlined);
   ct_value *slices = ct_new_values(b, operands.count);
   ct_values parameters = {operands.count, slices};
   body_open(b, false);
@@ -75,8 +75,9 @@ void custom_forward(forward *f, const ct_node *call) {
   map_all(b, &f->tangents, floats, outputs);
 }
 
-ct_values custom_backward(const ct_node *pullback, ct_values residuals, ct_values cotangents) {
+ct_values custom_backward(const ct_node *pullback, ct_values operands, ct_values cotangents) {
   ct_builder *b = pullback->builder;
+  ct_values residuals = ct_part(operands, 0, pullback_residual_count(pullback));
   ct_values tangents =
       ct_part(pullback->operands, pullback_first_tangent(pullback), pullback->operands.count);
   return apply_rule(pullback, ir_get_text(call_function(pullback), "sym_name"),

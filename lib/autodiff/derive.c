@@ -13,6 +13,12 @@ ct_values derive(ct_builder *b, const ct_op *op, const char *callee, ct_ints wrt
       .op = op, .builder = b, .operands = values_of(b->arguments), .attributes = attributes});
 }
 
+ct_value add_argument_like(ct_value x) {
+  ct_value argument = graph_parameter_like(x);
+  PUSH(x->builder->arena, x->builder->arguments, argument);
+  return argument;
+}
+
 typedef struct {
   ct_builder *b;
   const ct_function *function;

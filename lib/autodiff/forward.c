@@ -2,6 +2,7 @@
 
 #include "autodiff/activity.h"
 #include "autodiff/custom.h"
+#include "autodiff/shared.h"
 
 void forward_define(forward *f, ct_value old, ct_value primal, ct_value tangent) {
   map_put(f->b->arena, &f->primals, old, primal);
@@ -72,6 +73,8 @@ static void forward_node(forward *f, const ct_node *node) {
     forward_scan(f, node);
   } else if (active && node->op == &ct_op_call) {
     custom_forward(f, node);
+  } else if (active && node->op == &shared_call) {
+    shared_forward(f, node);
   } else {
     ct_value old = node->results.items[0], result = ct_at(replay_node(node, &f->primals), 0);
     if (active && result && ct_is_float(old->dtype))

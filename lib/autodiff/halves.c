@@ -1,6 +1,7 @@
 #include "autodiff/halves.h"
 
 #include "autodiff/autodiff.h"
+#include "autodiff/loops.h"
 #include "autodiff/residuals.h"
 #include "autodiff/snapshots.h"
 #include "autodiff/split.h"
@@ -38,7 +39,7 @@ bool cut_in_halves(ct_builder *b, const char *name, ct_ints wrt, halves *h) {
                 .builder = b,
                 .operands = values_of(b->arguments),
                 .attributes = attributes};
-  if (!derivative_read_callee(&op))
+  if (!derivative_read_callee(&op) || !(op.body = improve_loops(op.body, op.body->results)))
     return false;
   h->result_count = op.body->results.count;
   h->body = linearize(&op, float_values(b, op.body->results), &h->linear);
@@ -52,9 +53,7 @@ static const ct_node *origin(ct_value x) {
   const ct_node *node = x->node;
   if (!node || !node->body)
     return node;
-  int i = 0;
-  while (node->results.items[i] != x)
-    i++;
+  int i = result_position(x);
   const ct_node *inner = i < scan_carry_count(node) ? NULL : origin(node->body->results.items[i]);
   return inner ? inner : node;
 }

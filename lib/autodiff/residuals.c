@@ -5,6 +5,7 @@
 
 enum {
   GUESSED_EXTENT = 256,
+  SLICE_COST = 1, // a stack that exists already only breaks a tie, as it must be read again
   STACK_OVERHEAD_BYTES = 16, // so that one stack beats several of the same total size
 };
 
@@ -38,8 +39,8 @@ typedef struct {
 typedef struct {
   arena *arena;
   vertex source, sink;
-  map edges; // from values
-  value_list values;
+  map edges;         // from values
+  value_list values; // those that a cut stacks
   int search;
   LIST(vertex *) queue;
 } network;
@@ -52,16 +53,20 @@ static void connect(network *n, vertex *from, vertex *to, double capacity) {
   to->edges = &pair[1];
 }
 
-static void add_value(network *n, vertex *from, ct_value x) {
-  value_edge *e = NEW(n->arena, value_edge, 1);
-  map_put(n->arena, &n->edges, x, e);
-  PUSH(n->arena, n->values, x);
-  connect(n, from, &e->in, INFINITY);
-  // Sizes stay small enough to add exactly.
-  connect(n, &e->in, &e->out, fmin(estimated_bytes(x), 0x1p40) + STACK_OVERHEAD_BYTES);
+static double stacking_cost(ct_value x) {
+  return fmin(estimated_bytes(x), 0x1p40) + STACK_OVERHEAD_BYTES; // small enough to add exactly
 }
 
-// Values that are not in the network are free: they come from outside, or from a stack.
+static void add_value(network *n, vertex *from, ct_value x, double cost) {
+  value_edge *e = NEW(n->arena, value_edge, 1);
+  map_put(n->arena, &n->edges, x, e);
+  if (cost != SLICE_COST)
+    PUSH(n->arena, n->values, x);
+  connect(n, from, &e->in, INFINITY);
+  connect(n, &e->in, &e->out, cost);
+}
+
+// Values that are not in the network are free, as they come from outside.
 static void add_uses(network *n, ct_values values, vertex *user) {
   for (int i = 0; i < values.count; i++) {
     value_edge *e = map_get(&n->edges, values.items[i]);
@@ -103,13 +108,14 @@ static void saturate(network *n) {
 
 ct_values choose_residuals(const ct_node *scan, const map *linear) {
   const ct_body *body = scan->body;
-  loop_form form = scan_form(scan);
-  bool may_store = form.length && !form.recomputes;
+  bool may_store = !scan_form(scan).recomputes;
   network n = {scan->builder->arena};
   int carries = scan_carry_count(scan);
-  for (int i = 0; i < carries; i++)
-    if (!is_active(linear, body->parameters.items[i]))
-      add_value(&n, &n.source, body->parameters.items[i]);
+  for (int i = 0; i < body->parameters.count; i++) {
+    ct_value x = body->parameters.items[i];
+    if (!is_active(linear, x))
+      add_value(&n, &n.source, x, i < carries ? stacking_cost(x) : SLICE_COST);
+  }
   EACH (node, body->nodes) {
     ct_values inputs = node_inputs(node);
     vertex *op = &n.source;
@@ -119,7 +125,7 @@ ct_values choose_residuals(const ct_node *scan, const map *linear) {
       add_uses(&n, inputs, op = NEW(n.arena, vertex, 1));
     for (int i = 0; i < node->results.count; i++)
       if (!is_active(linear, node->results.items[i]))
-        add_value(&n, op, node->results.items[i]);
+        add_value(&n, op, node->results.items[i], stacking_cost(node->results.items[i]));
   }
   saturate(&n);
   value_list cut = {0};

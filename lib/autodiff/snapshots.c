@@ -130,7 +130,7 @@ int64_t snapshots_count(const ct_node *scan, const map *linear) {
   double bytes = 1;
   for (int i = 0; i < state.count; i++)
     bytes += estimated_bytes(state.items[i]);
-  int64_t count = form.snapshots;
+  int64_t count = form.snapshots ? form.snapshots : scan->builder->mode.snapshots;
   if (!count)
     count = (int64_t)fmax(FEWEST_SNAPSHOTS, fmin(MOST_SNAPSHOTS, DEFAULT_BYTES / bytes));
   int64_t length = form.length ? ct_static(form.length) : CT_DYNAMIC;
@@ -148,14 +148,12 @@ static ct_values first_tape(const schedule *s, ct_values state) {
 }
 
 // The first sweep gives the loop's results, and leaves the snapshots that the adjoint starts from.
-static void sweep(schedule *s, loop_form form) {
+static void sweep(schedule *s) {
   ct_builder *b = s->scan->builder;
   ct_values stacked = primal_results(s, s->scan->results, false);
-  ct_value *zeros = ct_new_values(b, stacked.count), zero = ct_size(b, 0);
+  ct_value *zeros = ct_new_values(b, stacked.count);
   for (int i = 0; i < stacked.count; i++)
     zeros[i] = ct_full_like(stacked.items[i], 0);
-  s->steps = form.count ? ct_maximum(form.count, zero) : form.length;
-  s->steps = form.count && form.length ? ct_minimum(s->steps, form.length) : s->steps;
   ct_value last = plus(s->steps, -1);
   int size = s->tape.count;
   ct_values swept = seek(s, s->tape, last, (ct_values){stacked.count, zeros});
@@ -165,22 +163,26 @@ static void sweep(schedule *s, loop_form form) {
           advance(s, once, last, top_state(b, s->tape), ct_part(swept, size, swept.count)));
 }
 
+ct_value snapshots_count_steps(const ct_node *scan, const map *linear, map *values) {
+  ct_builder *b = scan->builder;
+  schedule s = {scan, linear, values};
+  loop_form form = mapped_form(scan, values);
+  ct_values state = mapped_all(b, values, primal_inputs(&s, scan->operands, true));
+  ct_values results = advance(&s, form, ct_size(b, 0), state, CT_NONE);
+  map_all(b, values, primal_results(&s, scan->results, true), results);
+  return form.stops ? ct_at(results, state.count) : steps_of(b, form);
+}
+
 schedule *snapshots_forward(const ct_node *scan, const map *linear, map *values) {
   ct_builder *b = scan->builder;
   loop_form form = mapped_form(scan, values);
   schedule *s = NEW(b->arena, schedule, 1);
-  *s = (schedule){scan, linear, values};
-  ct_values state = mapped_all(b, values, primal_inputs(s, scan->operands, true));
+  *s = (schedule){scan, linear, values, snapshots_count(scan, linear)};
   b->location = scan->location;
-  s->snapshots = snapshots_count(scan, linear);
-  s->tape = first_tape(s, state);
-  if (!form.stops) {
-    sweep(s, form);
-    return s;
-  }
+  s->tape = first_tape(s, mapped_all(b, values, primal_inputs(s, scan->operands, true)));
   // A schedule needs the number of steps, so a while loop runs once to count them.
-  ct_values results = advance(s, form, ct_size(b, 0), state, CT_NONE);
-  map_all(b, values, primal_results(s, scan->results, true), results);
-  s->steps = ct_at(results, state.count);
+  s->steps = form.stops ? snapshots_count_steps(scan, linear, values) : steps_of(b, form);
+  if (!form.stops)
+    sweep(s);
   return s;
 }

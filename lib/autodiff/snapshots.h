@@ -19,7 +19,9 @@ typedef struct {
 
 // How many the loop keeps.
 int64_t snapshots_count(const ct_node *scan, const map *linear);
-// Runs the loop's primal part, and maps its primal results.
+// Each runs the loop's primal part, and maps its primal results. The first is for a loop without
+// stacks, and gives the number of steps that it took.
+ct_value snapshots_count_steps(const ct_node *scan, const map *linear, map *values);
 schedule *snapshots_forward(const ct_node *scan, const map *linear, map *values);
 
 // For the adjoint of step `step`: maps the body's primal parameters to their values there, and

@@ -1,14 +1,21 @@
 #include "autodiff/split.h"
 
 #include "autodiff/residuals.h"
+#include "autodiff/snapshots.h"
 #include "simplify/simplify.h"
+
+// A chunk's stacks are cleared each time that it runs, which at this size costs as much as a step.
+enum { CHUNK_BYTES = 4096 };
 
 bool keeps_snapshots(const ct_node *scan, const map *linear) {
   loop_form form = scan_form(scan);
   bool has_state = false;
   for (int i = scan_carry_count(scan) - 1; i >= 0; i--)
     has_state |= !is_active(linear, scan->body->parameters.items[i]);
-  return has_state && (form.snapshots || form.stops || !form.length);
+  int64_t most = scan->builder->mode.snapshots;
+  bool too_long = most && form.length &&
+                  (ct_static(form.length) == CT_DYNAMIC || ct_static(form.length) > most);
+  return has_state && (form.snapshots || form.stops || !form.length || too_long);
 }
 
 void replay_primal_scan(const ct_node *scan, const map *linear, map *values, ct_values residuals) {
@@ -88,6 +95,60 @@ static void define(splitter *s, ct_values old, ct_values fresh) {
 
 static ct_body *split_body(splitter *s, const ct_body *body);
 
+static ct_values split_joint(const ct_node *scan, const map *linear) {
+  map halves = {0};
+  ct_values residuals = choose_residuals(scan, linear);
+  replay_primal_scan(scan, linear, &halves, residuals);
+  replay_linear_scan(scan, linear, &halves, residuals);
+  return mapped_all(scan->builder, &halves, scan->results);
+}
+
+static ct_value bytes_of(ct_builder *b, ct_values values, const map *linear) {
+  ct_value bytes = ct_size(b, 0);
+  for (int i = 0; i < values.count; i++) {
+    ct_value x = values.items[i], size = ct_size(b, (int64_t)ct_dtype_size(x->dtype));
+    if (!is_active(linear, x))
+      bytes = ct_add(bytes, ct_mul(ct_count(b, x->shape, ct_first_axes(ct_rank(x))), size));
+  }
+  return bytes;
+}
+
+// How many steps' residuals take about the room of one snapshot.
+static ct_value chunk_length(const ct_node *scan, const map *linear) {
+  ct_builder *b = scan->builder;
+  ct_value room = ct_add(bytes_of(b, scan->body->parameters, linear), ct_size(b, CHUNK_BYTES));
+  ct_value step = bytes_of(b, choose_residuals(scan, linear), linear);
+  return ct_maximum(ct_floor_div(room, ct_add(step, ct_size(b, sizeof(int64_t)))), ct_size(b, 1));
+}
+
+// A loop of unknown length, as a loop with snapshots over chunks that store their residuals. A step
+// that changes a few elements of a large state then pays for those alone.
+static ct_values split_in_chunks(const ct_node *scan, ct_value length, map *linear) {
+  ct_builder *b = scan->builder;
+  map results = {0};
+  ct_value steps = snapshots_count_steps(scan, linear, &results), zero = ct_size(b, 0);
+  loop l = loop_begin(b, (loop_form){.stops = true});
+  loop_carry(&l, ct_less(zero, steps));
+  ct_value left = loop_carry(&l, steps);
+  ct_values carries = loop_carry_all(&l, scan->operands);
+  for (int i = 0; i < carries.count; i++)
+    if (is_active(linear, scan->results.items[i]))
+      activate(linear, carries.items[i]);
+  ct_values chunk = scan_apply(copy_body(b, scan->body, &(map){0}), carries,
+                               (loop_form){.length = length, .count = left});
+  loop_next_all(&l, CT_VALUES(ct_less(length, left), ct_sub(left, length)));
+  if (chunk.count) {
+    activity_of_scan(chunk.items[0]->node, linear, THROUGH_DERIVATIVES);
+    chunk = split_joint(chunk.items[0]->node, linear);
+  }
+  for (int i = 0; i < chunk.count; i++) {
+    ct_value old = scan->results.items[i];
+    loop_next(&l, (loop_output){chunk.items[i], is_active(linear, old) ? &results : NULL, old});
+  }
+  loop_end(&l);
+  return mapped_all(b, &results, scan->results);
+}
+
 // Inner loops are split first, so that this one can store their residuals in place of their inputs.
 static ct_values split_scan(splitter *s, const ct_node *old) {
   ct_builder *b = s->b;
@@ -99,13 +160,11 @@ static ct_values split_scan(splitter *s, const ct_node *old) {
     return joint;
   const ct_node *scan = joint.items[0]->node;
   activity_of_scan(scan, s->linear, THROUGH_DERIVATIVES);
-  if (keeps_snapshots(scan, s->linear))
-    return joint;
-  map halves = {0};
-  ct_values residuals = choose_residuals(scan, s->linear);
-  replay_primal_scan(scan, s->linear, &halves, residuals);
-  replay_linear_scan(scan, s->linear, &halves, residuals);
-  return mapped_all(b, &halves, joint);
+  if (!keeps_snapshots(scan, s->linear))
+    return split_joint(scan, s->linear);
+  loop_form form = scan_form(scan);
+  ct_value length = form.length || form.snapshots ? NULL : chunk_length(scan, s->linear);
+  return length && ct_static(length) != 1 ? split_in_chunks(scan, length, s->linear) : joint;
 }
 
 static ct_body *split_body(splitter *s, const ct_body *body) {

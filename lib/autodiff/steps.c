@@ -2,13 +2,11 @@
 #include "autodiff/autodiff.h"
 
 #include "autodiff/halves.h"
+#include "autodiff/shared.h"
 #include "autodiff/split.h"
 #include "autodiff/transpose.h"
-
 #include "dialect/context.h"
 #include "dialect/read.h"
-
-#include "simplify/simplify.h"
 
 #include <mlir-c/Dialect/Func.h>
 #include <stdlib.h>
@@ -36,11 +34,10 @@ static ct_ints parse_positions(arena *a, const char *text) {
   return (ct_ints){positions.count, positions.at};
 }
 
-static bool open_subject(const pass_job *job, subject *s) {
+static bool open_subject(const pass_job *job, graph_mode mode, subject *s) {
   const char *positions = pass_option(job, "wrt");
   *s = (subject){
-      job,
-      graph_create(job->arena, job->module, mlirOperationGetLocation(job->module), autodiff_mode),
+      job, graph_create(job->arena, job->module, mlirOperationGetLocation(job->module), mode),
       pass_option(job, "func"), .wrt = parse_positions(job->arena, positions ? positions : "0")};
   if (!s->name)
     return pass_error(job, "name the function, as in --%s=\"func=loss\"", job->pass->name);
@@ -61,13 +58,13 @@ static bool add_function(subject *s, const char *suffix, ct_values results) {
     return false;
   if (!IR_NULL(module_symbol(s->job->module, name)))
     return pass_error(s->job, "the module already has @%s", name);
-  s->last = write_pruned(s->b, ir_after(s->b->arena, s->last), name, results);
-  return true;
+  s->last = write_sharing(s->b, ir_after(s->b->arena, s->last), name, results);
+  return !IR_NULL(s->last);
 }
 
 static bool run_grad(pass_job *job) {
   subject s;
-  return open_subject(job, &s) &&
+  return open_subject(job, sharing_mode(job), &s) &&
          add_function(&s, "grad", derive(s.b, &ct_op_value_and_grad, s.name, s.wrt));
 }
 
@@ -77,13 +74,6 @@ const ct_pass ct_pass_grad = {
     .options = "func wrt",
     .run = run_grad,
 };
-
-// A new argument of x's very shape.
-static ct_value add_argument_like(ct_value x) {
-  ct_value argument = graph_parameter_like(x);
-  PUSH(x->builder->arena, x->builder->arguments, argument);
-  return argument;
-}
 
 // The op reports a position that is out of range.
 static void add_tangents(ct_builder *b, ct_ints wrt) {
@@ -95,7 +85,7 @@ static void add_tangents(ct_builder *b, ct_ints wrt) {
 
 static bool run_jvp(pass_job *job) {
   subject s;
-  if (!open_subject(job, &s))
+  if (!open_subject(job, sharing_mode(job), &s))
     return false;
   add_tangents(s.b, s.wrt);
   return add_function(&s, "jvp", derive(s.b, &ct_op_jvp, s.name, s.wrt));
@@ -153,7 +143,7 @@ static bool add_linear_function(subject *s, const halves *h) {
 static bool run_linearize(pass_job *job) {
   subject s;
   halves h;
-  if (!open_subject(job, &s) || !cut_in_halves(s.b, s.name, s.wrt, &h))
+  if (!open_subject(job, autodiff_mode, &s) || !cut_in_halves(s.b, s.name, s.wrt, &h))
     return false;
   ct_builder *b = s.b;
   map primals = {0}, listed = {0};
@@ -208,7 +198,7 @@ static ct_body *read_linear(subject *s, map *linear) {
 static bool run_transpose(pass_job *job) {
   subject s;
   map linear = {0};
-  const ct_body *body = open_subject(job, &s) ? read_linear(&s, &linear) : NULL;
+  const ct_body *body = open_subject(job, autodiff_mode, &s) ? read_linear(&s, &linear) : NULL;
   if (!body)
     return false;
   value_list cotangents = {0}, results = {0};

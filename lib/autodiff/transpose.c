@@ -1,6 +1,7 @@
 #include "autodiff/transpose.h"
 
 #include "autodiff/custom.h"
+#include "autodiff/shared.h"
 #include "autodiff/split.h"
 
 cotangent_sum *transpose_sum(transposer *t, ct_value x) {
@@ -51,7 +52,9 @@ static void transpose_node(transposer *t, const ct_node *old) {
   ct_node *node = arena_copy(b->arena, old, 1, sizeof *node);
   node->operands = mapped_all(b, &t->values, old->operands);
   b->location = node->location;
-  for (int i = 0; i < node->operands.count; i++) {
+  // An update's cotangent is read before its destination's is written, which is then in place.
+  for (int turn = 0; turn < node->operands.count; turn++) {
+    int i = node->op->view ? node->operands.count - 1 - turn : turn;
     cotangent_sum *sum = transpose_sum(t, ct_operand(old, i));
     if (sum && node->op->transpose_into)
       PUSH(b->arena, sum->pending, (update){node, cotangent});
@@ -60,17 +63,18 @@ static void transpose_node(transposer *t, const ct_node *old) {
   }
 }
 
-static void transpose_pullback(transposer *t, const ct_node *node) {
+// A function gives the cotangents of the tangents, which are the node's last operands.
+static void transpose_call(transposer *t, const ct_node *old) {
   ct_builder *b = t->b;
-  ct_value *cotangents = ct_new_values(b, node->results.count);
-  for (int i = 0; i < node->results.count; i++)
-    cotangents[i] = transpose_take_dense(t, node->results.items[i]);
-  b->location = node->location;
-  ct_values residuals = ct_part(node->operands, 0, pullback_residual_count(node));
-  ct_values results = custom_backward(node, mapped_all(b, &t->values, residuals),
-                                      (ct_values){node->results.count, cotangents});
+  ct_value *cotangents = ct_new_values(b, old->results.count);
+  for (int i = 0; i < old->results.count; i++)
+    cotangents[i] = transpose_take_dense(t, old->results.items[i]);
+  b->location = old->location;
+  ct_values results = (old->op == &shared_call ? shared_backward : custom_backward)(
+      old, mapped_all(b, &t->values, old->operands), (ct_values){old->results.count, cotangents});
   for (int i = 0; i < results.count; i++)
-    transpose_add(t, ct_operand(node, pullback_first_tangent(node) + i), (term){results.items[i]});
+    transpose_add(t, ct_operand(old, old->operands.count - results.count + i),
+                  (term){results.items[i]});
 }
 
 // For a node with a linear input. A product is linear in one factor, and a quotient in its first.
@@ -81,7 +85,8 @@ static bool check_linear(const transposer *t, const ct_node *node) {
     count += is_active(t->linear, ct_operand(node, i));
   bool transposes = (op->transpose || op->transpose_into) && (op->linear || count == 1) &&
                     !(op == &ct_op_div && is_active(t->linear, ct_operand(node, 1)));
-  if (node->body || op == &ct_op_pullback || (transposes && any_in(t->linear, node->results)))
+  if (node->body || op == &ct_op_pullback || op == &shared_call ||
+      (transposes && any_in(t->linear, node->results)))
     return true;
   t->b->location = node->location;
   return ct_fail(t->b, "cannot transpose ct.%s, which is not linear in the tangents that it reads",
@@ -108,8 +113,8 @@ void transpose_body(transposer *t, const ct_body *body, ct_values cotangents) {
     const ct_node *node = linear.at[i];
     if (node->body)
       transpose_scan(t, node, map_get(&t->schedules, node));
-    else if (node->op == &ct_op_pullback)
-      transpose_pullback(t, node);
+    else if (node->op == &ct_op_pullback || node->op == &shared_call)
+      transpose_call(t, node);
     else
       transpose_node(t, node);
   }

@@ -13,6 +13,7 @@ typedef struct {
   term before;    // its sum so far, which the accumulator starts from
   ct_value start; // the value of that
   term carried;   // the accumulator and its mask, in the body
+  bool strict;    // a branch shapes that mask
 } accumulator;
 
 typedef struct {
@@ -97,17 +98,20 @@ static ct_values open_step(reversal *r, ct_values seeds) {
   return (ct_values){seeds.count, cotangents};
 }
 
-// An accumulator joins the loop only if a step adds to it, and its mask only if a branch shapes it.
-static void carry_accumulator(reversal *r, const accumulator *a) {
+// An accumulator joins the loop only if a step adds to it, and its mask only if some elements may
+// stay untouched. The mask is updated in place, as the sum is.
+static void carry_accumulator(reversal *r, accumulator *a) {
   term next = transpose_take(r->t, a->of);
   if (next.value == a->carried.value)
     return;
   loop_adopt(&r->loop, a->carried.value, a->start);
   loop_next(&r->loop, (loop_output){term_value(next), &r->sums, a->of});
-  if (next.mask && next.strict) {
-    loop_adopt(&r->loop, a->carried.mask, uniform_mask(a->of, false));
-    loop_next(&r->loop, (loop_output){next.mask, &r->masks, a->of});
-  }
+  if (!next.mask || (a->before.value && !a->before.mask))
+    return;
+  a->strict = next.strict;
+  loop_adopt(&r->loop, a->carried.mask,
+             a->before.value ? a->before.mask : uniform_mask(a->of, false));
+  loop_next(&r->loop, (loop_output){next.mask, &r->masks, a->of});
 }
 
 static void close_step(reversal *r) {
@@ -134,21 +138,17 @@ static term after_loop(const reversal *r, const accumulator *a, ct_value runs) {
   ct_value sum = map_get(&r->sums, a->of), mask = map_get(&r->masks, a->of);
   if (!sum)
     return a->before;
+  bool surely_runs = ct_is_number(runs, true);
   term t = {0};
-  if (mask || !ct_is_number(runs, true))
-    t = (term){
-        .mask = mask ? mask : ct_broadcast_to(runs, a->of->shape), .strict = true, .applied = true};
-  if (a->before.value) {
+  if (mask)
+    t = (term){.mask = mask, .strict = a->strict || a->before.strict || !surely_runs};
+  else if (!surely_runs)
+    t = (term){.mask = ct_broadcast_to(runs, a->of->shape), .strict = true};
+  if (!mask && a->before.value)
     t = term_union(a->before, t);
-    t.applied = a->before.strict || a->before.applied;
-  }
+  t.applied = !a->before.value || a->before.strict || a->before.applied;
   t.value = sum;
   return t;
-}
-
-static ct_value takes_a_step(ct_builder *b, loop_form form) {
-  ct_value steps = form.count && form.length ? ct_minimum(form.count, form.length) : form.count;
-  return ct_less(ct_size(b, 0), steps ? steps : form.length);
 }
 
 void transpose_scan(transposer *t, const ct_node *scan, const schedule *snapshots) {
@@ -161,7 +161,7 @@ void transpose_scan(transposer *t, const ct_node *scan, const schedule *snapshot
   t->b->location = scan->location;
   close_step(&r);
   loop_end(&r.loop);
-  ct_value runs = takes_a_step(t->b, r.loop.form);
+  ct_value runs = ct_less(ct_size(t->b, 0), steps_of(t->b, r.loop.form));
   EACH (a, r.accumulators)
     transpose_add(t, a.of, after_loop(&r, &a, runs));
   for (int i = 0; i < scan->operands.count; i++)

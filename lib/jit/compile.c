@@ -4,6 +4,7 @@
 #include "autodiff/nans.h"
 #include "dialect/context.h"
 #include "jit/cache.h"
+#include "jit/limit.h"
 #include "jit/load.h"
 #include "jit/pipeline.h"
 #include "runtime/callback.h"
@@ -158,6 +159,8 @@ ct_kernel *ct_compile(ct_function *function, const ct_options *options) {
   ct_options complete;
   if (!function || !compile_complete_options(function->module->context, options, &complete))
     return NULL;
+  if (complete.memory_limit)
+    return compile_within_limit(function, *options);
   ct_kernel *kernel = compile_kernel(function, &complete, COMPILE_PLAIN);
   if (!kernel || !complete.debug_nans)
     return kernel;
@@ -176,6 +179,9 @@ bool ct_compile_object(ct_function *function, const ct_options *options, DLTenso
     return false;
   if (complete.debug_nans)
     return context_fail(context, CT_INVALID_ARGUMENT, "an object file cannot debug NaNs");
+  if (complete.memory_limit)
+    return context_fail(context, CT_INVALID_ARGUMENT,
+                        "an object file takes no memory limit; give its loops their snapshots");
   complete.cache = false;
   job self = {function, &complete, COMPILE_PLAIN, function->signature.name, .threads = 1};
   if (!compile(&self))

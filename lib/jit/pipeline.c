@@ -26,7 +26,7 @@ static bool stage(ir_op module, const pipeline_options *options, const ct_pass *
 }
 
 bool pipeline_lower(ir_op module, const pipeline_options *options) {
-  return stage(module, options, &ct_pass_autodiff, NULL) &&
+  return stage(module, options, &ct_pass_autodiff, "inline") &&
          stage(module, options, &ct_pass_simplify, NULL) &&
          stage(module, options, &ct_pass_to_linalg, NULL);
 }

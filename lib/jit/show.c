@@ -133,7 +133,7 @@ static bool draw_function(arena *a, void *data) {
 }
 
 static bool draw(ct_context *context, ir_op module, FILE *out) {
-  return pass_run(&ct_pass_autodiff, module, NULL) &&
+  return pass_run(&ct_pass_autodiff, module, "inline") &&
          context_run(context, draw_function, &(drawing){.out = out, .module = module});
 }
 

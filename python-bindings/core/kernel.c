@@ -189,22 +189,32 @@ static PyObject *run_method(PyObject *self, PyObject *leaves) {
 }
 
 // A kernel of static shapes needs no arrays.
+PyObject *tensors_of(PyObject *leaves, DLTensor **tensors) {
+  PyObject *arrays = arrays_of(leaves);
+  if (!arrays)
+    return NULL;
+  *tensors = PyMem_Calloc((size_t)PyList_Size(arrays) + 1, sizeof **tensors);
+  if (!*tensors) {
+    Py_DECREF(arrays);
+    return PyErr_NoMemory();
+  }
+  for (int i = 0; i < PyList_Size(arrays); i++)
+    (*tensors)[i] = ((array *)PyList_GetItem(arrays, i))->tensor;
+  return arrays;
+}
+
 static PyObject *workspace_size(PyObject *self, PyObject *leaves) {
-  PyObject *arrays = arrays_of(leaves), *result = NULL;
-  int count = arrays ? (int)PyList_Size(arrays) : 0;
-  DLTensor *inputs = arrays ? PyMem_Calloc((size_t)count + 1, sizeof *inputs) : NULL;
-  for (int i = 0; inputs && i < count; i++)
-    inputs[i] = ((array *)PyList_GetItem(arrays, i))->tensor;
+  DLTensor *inputs;
+  PyObject *arrays = tensors_of(leaves, &inputs);
+  if (!arrays)
+    return NULL;
   size_t size;
   ct_failure failure;
-  if (inputs && ct_plan(((kernel_object *)self)->kernel, count ? inputs : NULL, count, NULL, &size,
-                        &failure) == CT_OK)
-    result = PyLong_FromSize_t(size);
-  else if (arrays)
-    result = inputs ? raise_failure(CT_INVALID_ARGUMENT, failure.message) : PyErr_NoMemory();
+  ct_status status = ct_plan(((kernel_object *)self)->kernel, inputs, (int)PyList_Size(arrays),
+                             NULL, &size, &failure);
   PyMem_Free(inputs);
-  Py_XDECREF(arrays);
-  return result;
+  Py_DECREF(arrays);
+  return status == CT_OK ? PyLong_FromSize_t(size) : raise_failure(status, failure.message);
 }
 
 bool add_kernels(PyObject *module) {

@@ -12,5 +12,8 @@ bool convert_leaves(PyObject *leaves);
 
 // Calls an Executable on a list of arrays, with the GIL released.
 PyObject *run_executable(PyObject *executable, PyObject *arrays);
+// The leaves as a list of arrays, and their descriptors, which PyMem_Free frees. Null after
+// raising.
+PyObject *tensors_of(PyObject *leaves, DLTensor **tensors);
 
 #endif

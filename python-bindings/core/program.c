@@ -203,17 +203,26 @@ static PyObject *show(PyObject *object, PyObject *args) {
 static PyObject *compile(PyObject *object, PyObject *args) {
   function_object *self = (function_object *)object;
   int oracle, debug_nans;
-  PyObject *server;
-  if (!PyArg_ParseTuple(args, "ppO", &oracle, &debug_nans, &server))
+  Py_ssize_t limit;
+  PyObject *server, *leaves;
+  if (!PyArg_ParseTuple(args, "ppOnO", &oracle, &debug_nans, &server, &limit, &leaves))
+    return NULL;
+  DLTensor *inputs;
+  PyObject *arrays = tensors_of(leaves, &inputs);
+  if (!arrays)
     return NULL;
   ct_host_function host = host_function_of(server);
   ct_options options = {.oracle = oracle,
                         .debug_nans = debug_nans,
                         .host_functions = &host,
-                        .host_function_count = 1};
+                        .host_function_count = 1,
+                        .memory_limit = (size_t)limit,
+                        .planned_inputs = PyList_Size(arrays) ? inputs : NULL};
   PyThreadState *thread = PyEval_SaveThread();
   ct_kernel *kernel = ct_compile(self->function, &options);
   PyEval_RestoreThread(thread);
+  PyMem_Free(inputs);
+  Py_DECREF(arrays);
   return kernel ? wrap_kernel(kernel, server) : raise_module_error(self->owner);
 }
 

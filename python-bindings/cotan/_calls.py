@@ -42,10 +42,14 @@ def _serve(
     return []
 
 
-def compile_function(function: _core.Function) -> _core.Kernel:
+def compile_function(
+    function: _core.Function, memory_limit: int = 0, arguments: Sequence[Any] = ()
+) -> _core.Kernel:
+    """A limit holds for a call on `arguments`."""
     server = functools.partial(_serve, function.module.callbacks)
     with library_lock:
-        return function.compile(config.read("cotan_oracle"), config.read("jax_debug_nans"), server)
+        oracle, debug_nans = config.read("cotan_oracle"), config.read("jax_debug_nans")
+        return function.compile(oracle, debug_nans, server, memory_limit, arguments)
 
 
 def _cached_kernel(function: _core.Function) -> _core.Kernel:

@@ -97,7 +97,13 @@ class Function:
     def show(self, view: int, /) -> str: ...
     def transform(self, name: str, options: str, /) -> Function: ...
     def compile(
-        self, oracle: bool, debug_nans: bool, server: Callable[..., list[Any]], /
+        self,
+        oracle: bool,
+        debug_nans: bool,
+        server: Callable[..., list[Any]],
+        memory_limit: int,
+        arguments: Sequence[Any],
+        /,
     ) -> Kernel: ...
 
 class Value:

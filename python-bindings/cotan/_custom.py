@@ -15,7 +15,7 @@ from cotan import numpy as np
 from cotan._autodiff import is_float
 from cotan._batching import spread
 from cotan._calls import call, staged
-from cotan._trace import Closure, Tracer, as_array, name_of, trace_function
+from cotan._trace import Closure, Tracer, as_array, current, name_of, trace_function
 from cotan.tree_util import PyTreeDef, tree_leaves, tree_map
 
 # A rule that calls its own function is traced again for each order of derivative, up to this one.
@@ -75,6 +75,15 @@ class _Call:
     ) -> tuple[Closure, _core.Structure]:
         return trace_function(function, _types(like), name_of(self.owner.fun))
 
+    def adapter(self, function: Callable[..., Any], like: Sequence[Any]) -> Closure:
+        """Traces a function that only rearranges arguments, and so that it captures nothing."""
+
+        def with_constants(*xs: Any) -> Any:
+            current().lasting = True
+            return function(*xs)
+
+        return self.trace(with_constants, like)[0]
+
     def tree(self, leaves: Sequence[Any]) -> Any:
         return _core.unflatten(self.structure, list(leaves))
 
@@ -88,7 +97,7 @@ class _Call:
         """`extra` is what the rules close over, and comes last among the operands."""
         own = [*self.arrays, *map(_undifferentiable, self.primal.captures)]
         operands = [*own, *extra]
-        whole = self.trace(lambda *xs: _inline(self.primal, xs[: len(own)]), operands)[0]
+        whole = self.adapter(lambda *xs: _inline(self.primal, xs[: len(own)]), operands)
         function = whole.function.set_rules(*(rule.function for rule in rules(operands)))
         return _core.unflatten(self.results, call(Closure(function, (), whole.weak), operands))
 
@@ -172,7 +181,7 @@ class custom_jvp(_Custom):
             def whole(*xs: Any) -> list[Any]:
                 return _inline(traced, [*xs[:count], *xs[tangents], *xs[end - extra : end]])
 
-            return [site.trace(whole, operands + _floats(operands))[0]]
+            return [site.adapter(whole, operands + _floats(operands))]
 
         return site.finish(traced.captures, rules)
 
@@ -236,6 +245,6 @@ class custom_vjp(_Custom):
                 arguments = [*xs[:own], *xs[len(kept) :], *xs[captured : len(kept)]]
                 return [*_inline(reverse, arguments), *xs[own:captured]]
 
-            return [site.trace(first, operands)[0], site.trace(second, kept + seeds)[0]]
+            return [site.adapter(first, operands), site.adapter(second, kept + seeds)]
 
         return site.finish([*forward.captures, *reverse.captures], rules)

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar, o
 from cotan import _core, _dtypes, config, errors
 from cotan._array import ConcreteArray
 from cotan._calls import compile_function, forget_kernels, library_lock, staged
-from cotan._memory import fit
 from cotan._trace import Closure, as_array, name_of, trace_function, within
 from cotan.stages import Lowered, ShapeDtypeStruct
 
@@ -123,7 +122,8 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
         types, donated = self._describe(structure, [_type_of(x) for x in leaves])
         with within(None):
             closure, results = self._trace(structure, types)
-        return Lowered(closure, results, donated, (self._flatten, structure))
+        limit = self._options["memory_limit"] or 0
+        return Lowered(closure, results, donated, (self._flatten, structure), limit)
 
     def eval_shape(self, *args: Any, **kwargs: Any) -> Any:
         return self.lower(*args, **kwargs).out_info
@@ -167,11 +167,10 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
         key = structure, types, config.state()
         if key not in self._executables:
             closure, results = self._trace(structure, types)
-            if (limit := self._options["memory_limit"]) is not None:
-                closure = fit(closure, lambda: self._trace(structure, types)[0], arrays, limit)
+            limit = self._options["memory_limit"] or 0
             with library_lock:  # another thread may have compiled it meanwhile
                 if key not in self._executables:
-                    kernel = compile_function(closure.function)
+                    kernel = compile_function(closure.function, limit, [*arrays, *closure.captures])
                     self._executables[key] = _core.Executable(
                         kernel, closure.captures, results, closure.weak, donated
                     )
@@ -236,13 +235,15 @@ def jit(  # type: ignore[misc]
     reversed loops keep as many snapshots as let the first call work in that many bytes. Inside
     another jit a function is always inlined, whatever `inline` says.
     """
+    if memory_limit is not None and not 1 <= memory_limit <= sys.maxsize:
+        raise ValueError(f"memory_limit must be a positive number of bytes, not {memory_limit}")
     options: dict[str, Any] = {
         "static_argnums": _listed(static_argnums),
         "static_argnames": _listed(static_argnames),
         "donate_argnums": _listed(donate_argnums),
         "donate_argnames": _listed(donate_argnames),
         "dynamic_axes": dynamic_axes,
-        "memory_limit": memory_limit,
+        "memory_limit": memory_limit and int(memory_limit),
     }
     if fun is None:
         return functools.partial(jit, **options)

@@ -76,6 +76,7 @@ class Lowered:
     _results: _core.Structure
     _donated: bytes
     _arguments: _Arguments
+    _memory_limit: int = 0
 
     def as_text(self, *, debug_info: bool = False) -> str:
         """IR that tensor-opt reads. The large arrays of a closure are its last arguments."""
@@ -116,7 +117,7 @@ class Compiled:
         closure = lowered._closure
         self._lowered = lowered
         self.as_text, self.graph = lowered.as_text, lowered.graph
-        self._kernel = compile_function(closure.function)
+        self._kernel = compile_function(closure.function, lowered._memory_limit)
         self._executable = _core.Executable(
             self._kernel,
             closure.captures,

@@ -71,9 +71,9 @@ func.func private @lookups(%table: !v, %ids: tensor<9xi64>) -> !s {
 
 // A step that reads one element updates one element. A linear loop needs no forward sweep.
 // CHECK-LABEL: @one_element_a_step
-// CHECK: ct.scan {{.*}} (%[[C:.*]]: tensor<f32>, %[[SUM:.*]]: tensor<4xf32>, %[[ID:.*]]: tensor<i64>)
-// CHECK-NEXT: %[[NEXT:.*]] = ct.scatter %[[SUM]], %[[C]], %[[ID]]
-// CHECK-NEXT: ct.yield %[[C]], %[[NEXT]]
+// CHECK: ct.scan {{.*}} (%[[SUM:.*]]: tensor<4xf32>, %[[ID:.*]]: tensor<i64>)
+// CHECK-NEXT: %[[NEXT:.*]] = ct.scatter %[[SUM]], %{{.*}}, %[[ID]]
+// CHECK-NEXT: ct.yield %[[NEXT]]
 // CHECK-NEXT: reverse
 // CHECK-NEXT: return
 func.func @one_element_a_step(%table: !v, %ids: tensor<9xi64>) -> !v {

@@ -58,7 +58,7 @@ def test_memory_limit_chooses_snapshots() -> None:
     gradient = ct.grad(functools.partial(simulate, snapshots=None))
     args = normal(256, dtype=F64), 0.1, normal(400, 1, dtype=F64)
     assert_close(ct.jit(gradient, memory_limit=60_000)(*args), ct.jit(gradient)(*args))
-    with pytest.raises(MemoryError, match=r"memory_limit is 100 bytes, and the least is \d{4,5}\b"):
+    with pytest.raises(MemoryError, match=r"limit is 100 bytes, .* at least \d{4,5}\b"):
         ct.jit(gradient, memory_limit=100)(*args)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import contractions
 import ops
+import derivatives
 import overheads
 import scaling
 import suites
@@ -20,6 +21,7 @@ SUITES = {"suite": SUITE, "programs": PROGRAMS}
 TABLES = {
     "contractions": contractions.run,
     "ops": ops.run,
+    "derivatives": derivatives.run,
     "scaling": scaling.run,
     "overheads": overheads.run,
 }

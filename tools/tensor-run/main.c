@@ -121,6 +121,7 @@ static bool compile(job *self, ct_function *function, const char *dump, ct_kerne
   ct_options options = self->request.options;
   options.host_functions = &(ct_host_function){"print", .call = print_value};
   options.host_function_count = 1;
+  options.planned_inputs = self->call.inputs;
   dump_folder folder = {dump};
   if (dump) {
     if (!dump_folder_create(&folder))
@@ -164,6 +165,15 @@ static bool flush_standard_output(void) {
          complain("cannot write to standard output: %s", strerror(errno));
 }
 
+static bool print_saved(arena *a, job *self, ct_function *function, ct_ints wrt) {
+  const char *report = ct_saved_values(
+      function, wrt.count ? wrt : float_arguments(a, ct_function_signature(function)));
+  if (!report)
+    return complain_of_context(self);
+  (void)fputs(report, stdout);
+  return flush_standard_output();
+}
+
 static bool deliver(arena *a, const job *self) {
   const request *asked = &self->request;
   if (!asked->outputs.count && !asked->bench && !asked->check_grads)
@@ -181,6 +191,8 @@ static bool run(arena *a, job *self) {
   ct_function *function = find_function(a, self);
   if (!function)
     return false;
+  if (asked->saved)
+    return print_saved(a, self, function, wrt);
   ct_function *entry = wrt.count ? ct_value_and_grad(function, wrt) : function;
   if (!entry)
     return complain_of_context(self);

@@ -19,6 +19,8 @@ const char REQUEST_HELP[] =
     "  --fortran-order  writes .npy files column-major\n"
     "  --grad 0,1       returns the results, then the first one's gradients for these arguments\n"
     "  --check-grads    compares those gradients, or else all, with finite differences\n"
+    "  --saved          prints what the gradient saves for its backward sweep, and runs nothing\n"
+    "  --memory-limit N reverses loops with the snapshots that fit a workspace of N bytes\n"
     "  --debug-nans     when a result holds a NaN, fails with the op that made it\n"
     "  --load-plugin F  adds the ops and passes of a shared library\n"
     "  --pass P[=OPTS]  runs a pass on the function, before --grad\n"
@@ -59,6 +61,15 @@ static bool parse_positions(arena *a, const char *text, request *parsed) {
   return complain("--grad takes positions of arguments, such as 0,1, not '%s'", text);
 }
 
+static bool parse_bytes(const char *text, size_t *bytes) {
+  char *end = NULL;
+  double number = strtod(text, &end);
+  if (*end || !(number >= 1 && number < 0x1p63))
+    return complain("--memory-limit takes a number of bytes, such as 50e6, not '%s'", text);
+  *bytes = (size_t)number;
+  return true;
+}
+
 static bool take_option(arena *a, int option, const char *word, request *parsed) {
   switch (option) {
   case 1:
@@ -84,6 +95,10 @@ static bool take_option(arena *a, int option, const char *word, request *parsed)
   case 'p':
     PUSH(a, parsed->passes, optarg);
     return true;
+  case 's':
+    return parsed->saved = true;
+  case 'm':
+    return parse_bytes(optarg, &parsed->options.memory_limit);
   case 'n':
     return parsed->options.debug_nans = true;
   case 'F':
@@ -118,6 +133,8 @@ bool request_parse(arena *a, int argc, char **argv, request *parsed) {
       {"input", required_argument, NULL, 'i'},
       {"output", required_argument, NULL, 'o'},
       {"grad", required_argument, NULL, 'g'},
+      {"saved", no_argument, NULL, 's'},
+      {"memory-limit", required_argument, NULL, 'm'},
       {"check-grads", no_argument, NULL, 'c'},
       {"bench", no_argument, NULL, 'b'},
       {"target", required_argument, NULL, 'f'},

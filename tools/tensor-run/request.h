@@ -9,7 +9,7 @@ typedef struct {
   const char *file, *entry, *expression;
   LIST(const char *) inputs, outputs, plugins, passes;
   LIST(int64_t) grad;
-  bool check_grads, bench, fortran_order, help;
+  bool check_grads, saved, bench, fortran_order, help;
   const char *dump;
   ct_options options;
 } request;

@@ -106,6 +106,11 @@ typedef struct {
   // When ct_call finds a NaN in a result, it runs the function again with a check after every op,
   // and fails with the first op that made one.
   bool debug_nans;
+  // If not 0, reversed loops that name no number of snapshots keep as many as let the workspace
+  // stay within these bytes. If no number does, compiling fails and says what the least is.
+  size_t memory_limit;
+  // The call that the limit is for, as ct_plan takes it. Null serves if every extent is static.
+  const DLTensor *planned_inputs;
 } ct_options;
 
 // Compiles a function, with null `options` for the defaults. On failure it gives null, and the

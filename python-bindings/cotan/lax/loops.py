@@ -1,18 +1,25 @@
 """Loops that compile to native loops."""
 
 import functools
+import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from cotan import _core, errors
 from cotan._calls import invoke, staged
-from cotan._memory import snapshots_for
 from cotan._trace import Closure, Tracer, as_array, as_extent, current, name_of, trace_function
 from cotan.tree_util import PyTreeDef
 
 __all__ = ["fori_loop", "map", "scan", "while_loop"]
 
 Carry = TypeVar("Carry")
+
+
+def _snapshots(given: int | None) -> int:
+    """The library takes 0 for its own choice."""
+    if given is not None and operator.index(given) < 1:
+        raise ValueError(errors.placed(f"snapshots must be 1 or more, and is {given}"))
+    return given or 0
 
 
 def _checked_carry(carry: Any, structure: _core.Structure, name: str) -> Any:
@@ -66,7 +73,7 @@ def scan(
         first, structure = traced_step(*types[:count], *slices)
         steps = None if length is None else trace.lift(as_extent(length)).value
         outputs = len(first.weak) - count
-        kept = snapshots_for(snapshots, types[count][1][0] if stacks else length)
+        kept = _snapshots(snapshots)
 
         def build_step(values: list[_core.Value]) -> list[_core.Value]:
             return invoke(trace, traced_step(*(x.type for x in values))[0], values)
@@ -126,7 +133,7 @@ def while_loop(
         return _checked_carry(body_fun(_core.unflatten(structure, list(leaves))), structure, name)
 
     def loop(*operands: Tracer) -> Any:
-        trace, kept = current(), snapshots_for(snapshots, None)
+        trace, kept = current(), _snapshots(snapshots)
         bodies = [_body(test, name_of(cond_fun), count, 1), _body(step, name, count, count)]
         return trace.emit(lambda xs: trace.builder.control("while", xs, bodies, kept), operands)
 
@@ -145,19 +152,18 @@ def fori_loop(
 ) -> Carry:
     """Runs `carry = body_fun(i, carry)` for each i from `lower` up to `upper`, which may be data.
 
-    `unroll` has no effect, and `snapshots` is as for while_loop.
+    `unroll` has no effect. `snapshots` is as for scan or, with bounds from data, while_loop.
     """
     del unroll
     carries, structure = _core.flatten(init_val)
     count, name = len(carries), name_of(body_fun)
-    steps = upper - lower if isinstance(lower, int) and isinstance(upper, int) else None
 
     def step(index: Any, *leaves: Any) -> Any:
         carry = body_fun(index, _core.unflatten(structure, list(leaves)))
         return _checked_carry(carry, structure, name)
 
     def loop(*operands: Tracer) -> Any:
-        trace, kept = current(), snapshots_for(snapshots, steps)
+        trace, kept = current(), _snapshots(snapshots)
         bodies = [_body(step, name, count + 1, count)]
         return trace.emit(
             lambda xs: trace.builder.control("fori", xs, bodies, kept), [lower, upper, *operands]
