@@ -13,7 +13,7 @@ from cotan._array import Array
 from cotan._calls import call
 from cotan._trace import Closure, Trace, Tracer, as_array, name_of, snapshot
 from cotan.numpy import zeros_like
-from cotan.tree_util import PyTreeDef
+from cotan.tree_util import Partial, PyTreeDef
 
 Argnums = int | Sequence[int]
 
@@ -168,20 +168,22 @@ def grad(
     return gradient
 
 
-def _seeds(kind: str, tree: Any, structure: _core.Structure, like: Sequence[Array]) -> list[Array]:
+def _seeds(
+    kind: str, tree: Any, structure: _core.Structure, like: Sequence[_core.Type]
+) -> list[Array]:
     """The leaves of a tree of tangents or cotangents, for those arrays that hold floats."""
     leaves, found = _core.flatten(tree)
     if found != structure:
         raise _fail(f"the {kind}s must be {PyTreeDef(structure)}, and are {PyTreeDef(found)}")
     seeds = []
-    for leaf, x in zip(leaves, like, strict=True):
-        if not is_float(x._type):
+    for leaf, type in zip(leaves, like, strict=True):
+        if not is_float(type):
             continue
-        seed = as_array(leaf)
-        seed = seed.astype(x.dtype) if seed.weak_type else seed
-        if seed.dtype != x.dtype or not _fits(seed._type[1], x._type[1]):
+        seed, dtype = as_array(leaf), _dtypes.of_number(type[0])
+        seed = seed.astype(dtype) if seed.weak_type else seed
+        if seed.dtype != dtype or not _fits(seed._type[1], type[1]):
             raise _fail(
-                f"a {kind} must be {x.dtype} of shape {x._type[1]}, and is {seed.dtype} of shape "
+                f"a {kind} must be {dtype} of shape {type[1]}, and is {seed.dtype} of shape "
                 f"{seed._type[1]}"
             )
         seeds.append(seed)
@@ -204,7 +206,9 @@ def jvp(
 
 def push_forward(traced: Traced, tangents: Sequence[Any]) -> tuple[Any, Any, Any]:
     """The output, its tangent, and the aux."""
-    seeds = _seeds("tangent", tuple(tangents), traced.primal_structure, traced.primals)
+    seeds = _seeds(
+        "tangent", tuple(tangents), traced.primal_structure, [x._type for x in traced.primals]
+    )
     closure = traced.closure
     weak = closure.weak + bytes(type[2] for type in closure.result_types if is_float(type))
     results = call(
@@ -224,16 +228,18 @@ def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[
     traced = trace_for_derivative(fun, name_of(fun), primals, has_aux)
     closure, count = traced.closure, traced.output_count
     results = call(closure, traced.primals)
-    like = [x._alias() for x in results]
+    like = [x._type for x in results[:count]]
+    unused = [zeros_like(x) for x in results[count:] if is_float(x._type)]
     adjoint = Closure(
         closure.function.vjp(traced.positions), (), closure.weak + traced.primal_weakness
     )
 
-    def pullback(cotangent: Any) -> Any:
-        seeds = _seeds("cotangent", cotangent, traced.output_structure, like[:count])
-        seeds += [zeros_like(x) for x in like[count:] if is_float(x._type)]
-        leaves = traced.split(call(adjoint, traced.operands + seeds))[2]
+    def pull(operands: list[Any], aux_seeds: list[Array], cotangent: Any) -> Any:
+        seeds = _seeds("cotangent", cotangent, traced.output_structure, like)
+        leaves = traced.split(call(adjoint, operands + seeds + aux_seeds))[2]
         return _core.unflatten(traced.primal_structure, leaves)
 
+    # As a tree, it can go into jit and come out of it.
+    pullback = Partial(pull, traced.operands, unused)
     output, aux, _ = traced.split(results)
     return (output, pullback, aux) if has_aux else (output, pullback)

@@ -126,3 +126,14 @@ def test_a_tree_ravels_and_comes_back(other: str) -> None:
     assert_close(ct.jit(unravel)(flat), tree)
     with pytest.raises(ValueError, match="has 9 elements"):
         unravel(flat[1:])
+
+
+def test_a_pullback_goes_into_jit_and_comes_out() -> None:
+    x, scale = normal(3), normal(3, seed=1)
+
+    def forward(x: Any, scale: Any) -> Any:
+        return ct.vjp(lambda x: (np.sin(x) * scale, 2 * x), x, has_aux=True)[1]
+
+    for pullback in forward(x, scale), ct.jit(forward)(x, scale):
+        assert_close(pullback(x), (x * numpy.cos(x) * scale,))
+        assert_close(ct.jit(lambda f, y: f(y))(pullback, x), pullback(x))
