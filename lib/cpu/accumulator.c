@@ -61,7 +61,7 @@ void accumulator_clear(kernel *k, const stage *s, const buffer *totals) {
 }
 
 typedef struct {
-  ir_value tasks, spacing;
+  ir_value shares, spacing;
 } parts;
 
 static void finish(kernel *k, const stage *s, const lane_index *at, lane_mask mask,
@@ -70,17 +70,17 @@ static void finish(kernel *k, const stage *s, const lane_index *at, lane_mask ma
   const parts *p = data;
   buffer totals = accumulator_of(k, s), result = kernel_buffer(k, s->node);
   ir_value total = buffer_load(b, &totals, at, mask);
-  if (!ir_is_int(p->tasks, 1)) {
-    sweep others = {span_whole(b, p->tasks), ir_i64(b, 1), p->tasks, 1};
-    sweep_step task = sweep_open(b, others, (ir_values){&total, 1});
-    totals.address = ir_offset_bytes(b, totals.address, ir_mul(b, task.offset, p->spacing));
+  if (!ir_is_int(p->shares, 1)) {
+    sweep others = {span_whole(b, p->shares), ir_i64(b, 1), p->shares, 1};
+    sweep_step share = sweep_open(b, others, (ir_values){&total, 1});
+    totals.address = ir_offset_bytes(b, totals.address, ir_mul(b, share.offset, p->spacing));
     ir_value joined =
-        ir_binary(b, s->node->combine, task.carried.at[0], buffer_load(b, &totals, at, mask));
-    total = sweep_close(b, &task, IR_VALUES(joined)).at[0];
+        ir_binary(b, s->node->combine, share.carried.at[0], buffer_load(b, &totals, at, mask));
+    total = sweep_close(b, &share, IR_VALUES(joined)).at[0];
   }
   buffer_store(b, &result, at, mask, ir_resize(b, total, result.element));
 }
 
-void accumulator_finish(kernel *k, const stage *s, ir_value tasks, ir_value spacing) {
-  visit_elements(k, s, finish, &(parts){tasks, spacing});
+void accumulator_finish(kernel *k, const stage *s, ir_value shares, ir_value spacing) {
+  visit_elements(k, s, finish, &(parts){shares, spacing});
 }

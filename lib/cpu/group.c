@@ -1,38 +1,16 @@
-// A group's loop over tiles, shared out among tasks.
-//
-// Task i takes the i-th run of tiles and has scratch of its own, and accumulators are joined in
-// task order. So results do not depend on which thread runs a task, or when.
+// A group's tiles: their bands, and those bands' nests.
 #include "cpu/kernel.h"
-#include "runtime/abi.h"
 
 static ir_value tiles_along(const kernel *k, const stage *s, int position) {
   return ir_div_up(k->b, cpu_extent(k->f, stage_extent(s, position)),
                    ir_i64(k->b, s->tile.at[position]));
 }
 
-// Along the first loops.
-static ir_value tile_count(const kernel *k, const stage *s, int depth) {
+ir_value tile_count(const kernel *k, const stage *s, int depth) {
   ir_value count = ir_i64(k->b, 1);
   for (int i = 0; i < depth; i++)
     count = ir_mul(k->b, count, tiles_along(k, s, i));
   return count;
-}
-
-// As many as the work repays, and at least one.
-static ir_value task_count(const kernel *k, group g) {
-  ir_builder *b = k->b;
-  const target *t = k->f->target;
-  ir_value one = ir_i64(b, 1), cost = ir_i64(b, 0);
-  if (t->threads == 1 || !g.stages.at[0]->tile.count)
-    return one;
-  EACH (s, g.stages) {
-    ir_value work = ir_i64(b, s->cost);
-    for (int i = 0; i < s->loops.count; i++)
-      work = cpu_size_product(k->f, work, cpu_extent(k->f, stage_extent(s, i)));
-    cost = ir_add(b, cost, ir_div(b, work, ir_i64(b, (int64_t)stage_lanes(s, t) * 64)));
-  }
-  ir_value most = ir_min(b, tile_count(k, g.stages.at[0], g.stages.at[0]->split), ir_i64(b, t->threads));
-  return ir_max(b, ir_min(b, ir_div(b, cost, ir_i64(b, TASK_COST / 64)), most), one);
 }
 
 static span whole_loop(const kernel *k, const stage *s, int position) {
@@ -117,7 +95,7 @@ static void emit_band_apart(kernel *k, group band) {
   cpu_call_closure(k->f, apart);
 }
 
-static void emit_tiles(kernel *k, group g, ir_value number) {
+void emit_tiles(kernel *k, group g, ir_value number) {
   ir_builder *b = k->b;
   const stage *first = g.stages.at[0];
   span *tile = tile_at(k, first, number);
@@ -140,70 +118,4 @@ static void emit_tiles(kernel *k, group g, ir_value number) {
   if (k->skipping.select)
     ir_end(b, NO_VALUES);
   sweep_close_all(b, steps);
-}
-
-static void emit_task(kernel k, group g, ir_value task, ir_value tasks, ir_value spacing) {
-  ir_builder *b = k.b;
-  k.scratch = cpu_locate(k.f, k.scratch, ir_mul(b, task, spacing));
-  if (k.skipping.select)
-    skip_open_attempts(&k);
-  EACH (s, g.stages)
-    if (stage_spans_tasks(s)) {
-      buffer totals = accumulator_of(&k, s);
-      accumulator_clear(&k, s, &totals);
-    }
-  ir_value tiles = tile_count(&k, g.stages.at[0], g.stages.at[0]->split);
-  ir_value start = ir_div(b, ir_mul(b, tiles, task), tasks);
-  ir_value end = ir_div(b, ir_mul(b, tiles, ir_add(b, task, ir_i64(b, 1))), tasks);
-  sweep_step tile = sweep_open(b, (sweep){span_whole(b, tiles), start, end, 1}, NO_VALUES);
-  emit_tiles(&k, g, tile.offset);
-  sweep_close(b, &tile, NO_VALUES);
-  if (k.skipping.select)
-    skip_close_attempts(&k);
-  if (!IR_NULL(k.bypasses_cache)) {
-    ir_if(b, k.bypasses_cache);
-    ir_await_stores(b);
-    ir_end(b, NO_VALUES);
-  }
-}
-
-static ir_value bypasses_cache(cpu_function *f, group g) {
-  ir_builder *b = f->b;
-  int64_t least = INT64_MAX;
-  EACH (s, g.stages)
-    if (stage_may_bypass_cache(s) && least > TURN_BYPASS_BYTES)
-      least = s->turn >= 0 ? TURN_BYPASS_BYTES : BYPASS_BYTES;
-  if (least == INT64_MAX)
-    return IR_NONE;
-  node_list traffic = group_traffic(b->arena, g);
-  ir_value bytes = ir_i64(b, 0), limit = ir_i64(b, least);
-  EACH (n, traffic)
-    bytes = ir_add(b, bytes, ir_min(b, cpu_size_of(f, n), limit));
-  ir_value is_large = ir_compare(b, IR_GE, bytes, limit);
-  return ir_is_int(is_large, 0) ? IR_NONE : is_large;
-}
-
-static void emit_parallel_tasks(const kernel *k, group g, ir_value tasks, ir_value spacing) {
-  cpu_closure task = cpu_open_closure(k->f, "task");
-  emit_task(*k, g, ir_argument(task.body, 1), tasks, spacing);
-  ir_value captures = cpu_close_closure(k->f, &task);
-  ir_call(k->b, cpu_frame_field(k->f, FRAME_PARALLEL),
-          IR_VALUES(ir_address_of(k->b, task.name), captures, tasks));
-}
-
-void emit_group(cpu_function *f, group g, ir_value scratch) {
-  ir_builder *b = f->b;
-  kernel k = {f, b, .scratch = cpu_locate(f, cpu_frame_field(f, FRAME_WORKSPACE), scratch)};
-  k.ahead = group_prefetches(b->arena, g);
-  skip_find_mask(&k, g);
-  k.bypasses_cache = bypasses_cache(f, g);
-  ir_value spacing = kernel_lay_out(&k, g), tasks = task_count(&k, g);
-  f->workspace = ir_max(b, f->workspace, ir_add(b, scratch, cpu_size_product(f, spacing, tasks)));
-  if (ir_is_int(tasks, 1))
-    emit_task(k, g, ir_i64(b, 0), tasks, spacing);
-  else
-    emit_parallel_tasks(&k, g, tasks, spacing);
-  EACH (s, g.stages)
-    if (stage_spans_tasks(s))
-      accumulator_finish(&k, s, tasks, spacing);
 }

@@ -23,6 +23,7 @@ typedef struct {
   ir_value scratch;         // the task's own memory,
   map tiles, extras;        // and offsets in it, by node: of its tile, and of its working memory
   ir_value blocks;          // and of the packed operands of any contraction
+  ir_value totals;          // the share's memory, where `extras` places what spans tasks
   prefetches ahead;
   skipping skipping;
   ir_value bypasses_cache; // an i1: whether its results do; null if they never do
@@ -30,6 +31,10 @@ typedef struct {
 
 // Emits a group, with its tasks' scratch at this offset in the workspace.
 void emit_group(cpu_function *f, group g, ir_value scratch);
+// Along a stage's first loops.
+ir_value tile_count(const kernel *k, const stage *s, int depth);
+// Emits the tile with this number along the loops that tasks divide, and all along the others.
+void emit_tiles(kernel *k, group g, ir_value number);
 void emit_nest(kernel *k, stage_list stages);
 void emit_contraction(kernel *k, const stage *s, contraction roles);
 void emit_turn(kernel *k, const stage *s);
@@ -49,8 +54,15 @@ void skip_check(kernel *k, stage_list nest);
 
 // Storage
 
-// Fills in the offsets, and returns the size of a task's scratch.
-ir_value kernel_lay_out(kernel *k, group g);
+// In bytes, of a task's scratch and of a share's totals.
+typedef struct {
+  ir_value scratch, totals;
+} kernel_sizes;
+
+// Fills in the offsets.
+kernel_sizes kernel_lay_out(kernel *k, group g);
+// The bytes that a contraction's packed operands take.
+int64_t packed_bytes(kernel *k, const stage *s, contraction roles);
 // The part of a stage's loop that this tile covers.
 span kernel_span(const kernel *k, const stage *s, int loop);
 // Opens those of a stage's loops that are in the set, and puts their indices in `loops`.
@@ -68,8 +80,8 @@ ir_type total_type(ir_builder *b, const node *n);
 buffer accumulator_of(const kernel *k, const stage *s);
 // Fills a buffer with the reduction's identity.
 void accumulator_clear(kernel *k, const stage *s, const buffer *totals);
-// Stores the result: the accumulators of `tasks` tasks, `spacing` bytes apart, joined in order.
-void accumulator_finish(kernel *k, const stage *s, ir_value tasks, ir_value spacing);
+// Stores the result: the accumulators of so many shares, `spacing` bytes apart, joined in order.
+void accumulator_finish(kernel *k, const stage *s, ir_value shares, ir_value spacing);
 
 // Elements
 

@@ -14,7 +14,7 @@ typedef struct {
   LIST(sink) sinks;
   int narrow, wide; // lanes in one register, and in one step
   int_list breaks;
-  int columns; // the position of the loop that all stages reduce down columns, else -1
+  int columns; // the position of the loop that all its reductions take down columns, else -1
 } nest;
 
 static void set_loop(const nest *t, int position, lane_index index) {
@@ -190,6 +190,14 @@ static bool has_long_sum(const nest *t) {
   return false;
 }
 
+static void write_totals(const nest *t, lane_mask mask, ir_values totals) {
+  int written = 0;
+  EACH (s, t->sinks)
+    if (s.in_line)
+      write_sink(t->k, s, output_position(t->k->b->arena, s.stage->node, s.loops), mask,
+                 totals.at[written++]);
+}
+
 static void emit_line(const nest *t) {
   ir_builder *b = t->k->b;
   span along = kernel_span(t->k, t->first, t->first->vector);
@@ -202,15 +210,11 @@ static void emit_line(const nest *t) {
   } else {
     totals = join_totals(t, NO_VALUES, emit_vectors(t, along), 1);
   }
-  int written = 0;
-  EACH (s, t->sinks)
-    if (s.in_line)
-      write_sink(t->k, s, output_position(b->arena, s.stage->node, s.loops), ONE_LANE,
-                 totals.at[written++]);
+  write_totals(t, ONE_LANE, totals);
 }
 
-// Every sink reduces the same outer loop, so a block of it goes inside the vector loop, and the
-// accumulators in memory are visited once for each block.
+// Every reduction is along the same outer loop, so a block of it goes inside the vector loop, and
+// the accumulators in memory are visited once for each block.
 static void emit_columns(const nest *t, int position) {
   ir_builder *b = t->k->b;
   span rows = kernel_span(t->k, t->first, (int)t->first->loops.at[position]);
@@ -223,10 +227,9 @@ static void emit_columns(const nest *t, int position) {
     set_loop(t, vector_position(t->first), step.index);
     sweep_step row = sweep_open(b, sweep_by(b, rows, 1), identities(t, line.lanes, false));
     set_loop(t, position, row.index);
+    prefetch(t, line.lanes);
     ir_values totals = sweep_close(b, &row, emit_step(t, step.mask, row.carried));
-    EACH (s, t->sinks)
-      write_sink(t->k, s, output_position(b->arena, s.stage->node, s.loops), step.mask,
-                 totals.at[s_at]);
+    write_totals(t, step.mask, totals);
     sweep_close(b, &step, NO_VALUES);
   }
   sweep_close(b, &block, NO_VALUES);
@@ -254,20 +257,18 @@ static void add_sinks(nest *t, const stage *s) {
   ir_builder *b = t->k->b;
   const node *n = s->node;
   loop_set axes = node_unrolled(n) & ~n->reduced;
+  int64_t inner = t->columns >= 0 ? s->loops.at[t->columns] : s->vector;
   for (int point = 0; point < (int)nominal_points(n, axes); point++) {
     lane_index *loops = NEW(b->arena, lane_index, n->loop_count);
     set_point(b, n, axes, point, loops);
-    PUSH(b->arena, t->sinks,
-         (sink){s, loops, t->columns >= 0 || (s->vector >= 0 && n->reduced & LOOP(s->vector))});
+    PUSH(b->arena, t->sinks, (sink){s, loops, inner >= 0 && n->reduced & LOOP(inner)});
   }
 }
 
 void emit_nest(kernel *k, stage_list stages) {
   const target *cpu = k->f->target;
   nest t = {k, stages.at[0], .narrow = cpu->vector_bytes};
-  t.columns = stage_column_loop(stages.at[0]);
-  EACH (s, stages)
-    t.columns = stage_column_loop(s) == t.columns ? t.columns : -1;
+  t.columns = nest_column_loop(stages);
   int cost = 0, registers = MAX_VECTOR_REGISTERS;
   EACH (s, stages) {
     add_sinks(&t, s);

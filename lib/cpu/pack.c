@@ -3,6 +3,8 @@
 // Operands are read as any element is, so their views, transposes above all, cost no pass.
 #include "cpu/product.h"
 
+#include <math.h>
+
 static ir_value operand(const product *p, int input, lane_mask mask) {
   reader r = {p->k, p->stage};
   ir_value value = input_element(&r, p->stage->node, input, p->loops, mask);
@@ -31,12 +33,29 @@ bool packs_left(const product *p) {
          kernel_span(p->k, p->stage, p->roles.n).most > UNPACKED_COLUMNS;
 }
 
+// The packed A comes after this.
+static int64_t right_bytes(const product *p) {
+  const node *n = p->stage->node;
+  if (!mlirShapedTypeHasStaticShape(ir_type_of(n->inputs.at[p->roles.b].source->value)))
+    return BLOCK_BYTES;
+  double steps = nominal_points(n, n->reduced) + p->lanes;
+  double columns = nominal(n->domain[p->roles.n]) + p->lanes * MAX_VECTOR_REGISTERS;
+  return (int64_t)fmin(ceil(steps * columns / p->lanes) * p->k->f->target->vector_bytes,
+                       BLOCK_BYTES);
+}
+
+int64_t packed_bytes(kernel *k, const stage *s, contraction roles) {
+  product p = {k, s, roles, .lanes = stage_lanes(s, k->f->target), .tap_count = 1};
+  return right_bytes(&p) +
+         (packs_left(&p) ? BLOCK_STEPS * (PACKED_ROW_BYTES + CACHE_LINE_BYTES) : 0);
+}
+
 void pack_left(product *p) {
   ir_builder *b = p->k->b;
   if (!packs_left(p))
     return;
-  p->left =
-      ir_offset_bytes(b, cpu_locate(p->k->f, p->k->scratch, p->k->blocks), ir_i64(b, BLOCK_BYTES));
+  p->left = ir_offset_bytes(b, cpu_locate(p->k->f, p->k->scratch, p->k->blocks),
+                            ir_i64(b, right_bytes(p)));
   block_step step = block_open(p, NO_VALUES);
   sweep_step rows = sweep_open(b, sweep_masked(b, p->rows, p->lanes), NO_VALUES);
   p->loops[p->roles.m] = rows.index;

@@ -61,13 +61,11 @@ static buffer buffer_at(const kernel *k, const node *n, ir_value address, ir_typ
   return (buffer){address, element, n->rank, strides, origin};
 }
 
-static ir_value in_scratch(const kernel *k, const map *offsets, const node *n) {
-  return cpu_locate(k->f, k->scratch, (ir_value){map_get(offsets, n)});
-}
-
 buffer kernel_buffer(const kernel *k, const node *n) {
   scope within = map_get(&k->tiles, n) ? stage_scope(n->stage) : WHOLE;
-  ir_value address = within != WHOLE ? in_scratch(k, &k->tiles, n) : cpu_address(k->f, n->home);
+  ir_value address = within != WHOLE
+                         ? cpu_locate(k->f, k->scratch, (ir_value){map_get(&k->tiles, n)})
+                         : cpu_address(k->f, n->home);
   buffer memory = buffer_at(k, n, address, n->element, node_is_pinned(n), within);
   if (n->stage && stage_may_bypass_cache(n->stage))
     memory.bypasses_cache = k->bypasses_cache;
@@ -75,7 +73,8 @@ buffer kernel_buffer(const kernel *k, const node *n) {
 }
 
 ir_value kernel_extra(const kernel *k, const stage *s) {
-  return in_scratch(k, &k->extras, s->node);
+  return cpu_locate(k->f, stage_spans_tasks(s) ? k->totals : k->scratch,
+                    (ir_value){map_get(&k->extras, s->node)});
 }
 
 static scope accumulator_scope(const stage *s) {
@@ -87,31 +86,33 @@ buffer accumulator_of(const kernel *k, const stage *s) {
                    accumulator_scope(s));
 }
 
-ir_value kernel_lay_out(kernel *k, group g) {
+kernel_sizes kernel_lay_out(kernel *k, group g) {
   ir_builder *b = k->b;
   cpu_slots slots = {0};
   EACH (s, g.stages)
     if (ir_has(s->node->op, PLAN_SCRATCH))
       cpu_slot_holds(k->f, &slots, ir_get_int(s->node->op, PLAN_SCRATCH, 0),
                      stored_bytes(k, s->node, s->node->element, stage_scope(s)));
-  ir_value end = ir_i64(b, 0);
+  ir_value end = ir_i64(b, 0), totals = end;
+  int64_t packed = 0;
   cpu_place_slots(k->f, slots, &end);
   EACH (s, g.stages) {
     const node *n = s->node;
     contraction c;
     if (ir_has(n->op, PLAN_SCRATCH))
       map_put(b->arena, &k->tiles, n, cpu_slot(slots, ir_get_int(n->op, PLAN_SCRATCH, 0)).ptr);
-    if (node_is_contraction(n, &c) && IR_NULL(k->blocks))
-      k->blocks = cpu_append(
-          k->f, &end, ir_i64(b, BLOCK_BYTES + BLOCK_STEPS * (PACKED_ROW_BYTES + CACHE_LINE_BYTES)));
+    if (node_is_contraction(n, &c) && packed_bytes(k, s, c) > packed)
+      packed = packed_bytes(k, s, c);
     if (n->kind == NODE_SORT) {
       map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, cpu_sort_scratch(k->f, n)).ptr);
     } else if (has_accumulator(s)) {
       ir_value bytes = stored_bytes(k, n, total_type(b, n), accumulator_scope(s));
-      map_put(b->arena, &k->extras, n, cpu_append(k->f, &end, bytes).ptr);
+      map_put(b->arena, &k->extras, n,
+              cpu_append(k->f, stage_spans_tasks(s) ? &totals : &end, bytes).ptr);
     }
   }
+  k->blocks = cpu_append(k->f, &end, ir_i64(b, packed));
   if (k->skipping.select)
     k->skipping.flag = cpu_append(k->f, &end, ir_i64(b, 1));
-  return end;
+  return (kernel_sizes){end, totals};
 }

@@ -23,6 +23,8 @@ void ir_store(ir_builder *b, ir_value value, ir_value address, ir_value mask);
 // Another thread may not see it until ir_await_stores.
 void ir_store_streaming(ir_builder *b, ir_value value, ir_value address, ir_value streams);
 void ir_await_stores(ir_builder *b);
+// Adds one to an i64 that threads share, and gives what it was. It orders no other access.
+ir_value ir_claim(ir_builder *b, ir_value address);
 // Starts to fetch a line into the L2 cache. Any address will do.
 void ir_prefetch(ir_builder *b, ir_value address);
 // A load of memory that has not changed since the last fence (see ir_pure_read).

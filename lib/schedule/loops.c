@@ -22,7 +22,7 @@ double nominal_elements(const node *n) {
 }
 
 bool node_is_beyond_cache(const node *n) {
-  return nominal_elements(n) * ir_bytes(n->element) > BLOCK_BYTES;
+  return nominal_elements(n) * ir_bytes(n->element) > CACHED_BYTES;
 }
 
 static bool unroll(const node *n, int loop, loop_set *unrolled) {

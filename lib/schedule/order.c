@@ -39,7 +39,7 @@ static const node_input *largest_operand(const node *n) {
 static bool may_accumulate(const node *n, const node *operand, loop_set outer) {
   double bytes = nominal_points(n, ~n->reduced & ~outer) * ir_bytes(n->element);
   return nominal_elements(operand) >=
-         nominal_elements(n) * (bytes <= BLOCK_BYTES ? SMALL_EXTENT : TERMS_PER_ACCUMULATOR);
+         nominal_elements(n) * (bytes <= CACHED_BYTES ? SMALL_EXTENT : TERMS_PER_ACCUMULATOR);
 }
 
 static loop_set set_of(int_list loops) {

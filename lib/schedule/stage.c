@@ -64,6 +64,18 @@ int stage_column_loop(const stage *s) {
   return s->vector < 0 || s->node->reduced & LOOP(s->vector) ? -1 : position;
 }
 
+int nest_column_loop(stage_list stages) {
+  int position = -1;
+  EACH (s, stages) {
+    if (node_is_pointwise(s->node))
+      continue;
+    if (stage_column_loop(s) < 0 || (position >= 0 && position != stage_column_loop(s)))
+      return -1;
+    position = stage_column_loop(s);
+  }
+  return position;
+}
+
 int_list stage_tile(const stage *s, scope within) {
   if (within == WHOLE)
     return (int_list){0};

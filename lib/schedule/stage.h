@@ -88,6 +88,8 @@ bool stage_reads_along(const stage *s, int input, int loop);
 int stage_operand_loop(const stage *s, int input);
 // The position of its last reduced loop, if its vector loop is not reduced; else -1.
 int stage_column_loop(const stage *s);
+// The same for all the reductions in a list, if they agree.
+int nest_column_loop(stage_list stages);
 int_list stage_tile(const stage *s, scope within);
 // The least part of a stage that is enough for its readers at any one time.
 scope stage_scope(const stage *s);

@@ -73,8 +73,10 @@ enum {
   MIN_CONTRACTION_ROWS = 16,
   // Up to this many rows read a contiguous right operand where it is, as packing would not pay.
   UNPACKED_ROWS = 48,
+  // A tensor this small stays in the L2 cache beside the others that a loop uses.
+  CACHED_BYTES = 256 << 10,
   // A packed block of a right operand stays in the L2 cache, beside the next as it is fetched.
-  BLOCK_BYTES = 256 << 10,
+  BLOCK_BYTES = 128 << 10,
   // Its steps of k: enough to repay loading and storing the sums, and a strip still fits in L1.
   BLOCK_STEPS = 256,
   MAX_BLOCK_COLUMNS = 1024,
@@ -101,6 +103,10 @@ enum {
   MIN_TURN_EXTENT = 16,
   // Handing work to a thread costs about a microsecond, so a task gets at least four.
   TASK_COST = 24576,
+  // Longer work is cut into more shares than tasks, if their accumulators are this small.
+  SHARE_COST = 16 * TASK_COST,
+  SHARES_PER_TASK = 16,
+  SHARED_ACCUMULATOR_BYTES = 32768,
   // A band that costs this much on each tile does not notice being called as a function.
   CALLED_BAND_COST = 4096,
   // Per-task accumulators this small always pay; larger ones need this many terms from each task.

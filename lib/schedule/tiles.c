@@ -52,7 +52,7 @@ static double contraction_rows(const node *n, contraction c, int64_t tiled, doub
   loop_set revisited = (n->reduced | LOOP(c.m) | LOOP(c.n)) & ~LOOP(tiled);
   double bytes =
       nominal_points(n, tiled == c.k ? LOOP(c.m) | LOOP(c.n) : revisited) * ir_bytes(n->element);
-  double points = bytes > BLOCK_BYTES ? FAR_TILE_POINTS : NEAR_TILE_POINTS;
+  double points = bytes > CACHED_BYTES ? FAR_TILE_POINTS : NEAR_TILE_POINTS;
   double units = fmax(floor(points / row_points / CONTRACTION_ROW_UNIT), 1);
   return fmin(units * CONTRACTION_ROW_UNIT, CONTRACTION_TILE_ROWS);
 }
@@ -70,7 +70,7 @@ static double choose_run(group g, const stage *heaviest, int depth, int tasks, c
       contracts = true;
     }
   }
-  if (!contracts && stage_column_loop(heaviest) == depth - 1)
+  if (!contracts && nest_column_loop(g.stages) == depth - 1)
     multiple = COLUMN_ROWS;
 
   extent e = stage_extent(heaviest, depth - 1);
