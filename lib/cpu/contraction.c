@@ -88,7 +88,10 @@ static void emit_strips(product *p, sweep rows) {
   lane_mask mask;
   if (ir_is_int(rows.start, 0))
     fetch_right(p, &strip, rows.lanes);
-  for (int i = 0; node_is_beyond_cache(n) && i < rows.lanes * p->vectors; i++)
+  bool is_far = nominal_points(n, LOOP(p->roles.m) | LOOP(p->roles.n)) * ir_bytes(n->element) >
+                    CACHED_BYTES &&
+                p->rows.most > UNPACKED_ROWS;
+  for (int i = 0; is_far && i < rows.lanes * p->vectors; i++)
     ir_prefetch(b, buffer_address(b, &result, select_sum(p, &strip, i, &mask)));
   ir_values sums = sum_block(p, &strip, rows.lanes);
   EACH (sum, sums) {
@@ -153,8 +156,7 @@ static void emit_depth(product *p) {
   span depth = kernel_span(p->k, p->stage, p->roles.k);
   // B is transposed by whole squares. Few rows give no time to wait for many streams of it.
   bool streams = p->stage->vector != p->roles.k && p->rows.most <= UNPACKED_ROWS &&
-                 p->tap_count == 1 &&
-                 node_is_beyond_cache(p->stage->node->inputs.at[p->roles.b].source);
+                 p->tap_count == 1 && depth.most > BLOCK_STEPS && right_is_large(p);
   int length = p->tap_count > 1
                    ? even_length(depth.most, 2 * BLOCK_STEPS / p->tap_count, 1)
                    : even_length(depth.most, streams ? STREAMED_STEPS : BLOCK_STEPS, p->lanes);

@@ -119,11 +119,8 @@ static ir_value view_element(reader *r, const node *n, const lane_index *at, lan
 
 // Generics
 
-// Whether to fuse is a property of the graph alone. A value that is recomputed in several places
-// then has the same bits in each, which `x == max(x)` relies on.
 static bool is_fusable_product(const reader *r, const node *n) {
-  return r->k->f->target->math.fma && n->kind == NODE_GENERIC && !n->stage && !n->combine &&
-         n->users.count == 1 && ir_is(ir_definition(node_term(n)), "arith.mulf");
+  return r->k->f->target->math.fma && !n->stage && node_fuses_into_sum(n);
 }
 
 static ir_value *loop_values(ir_builder *b, const node *n, const lane_index *loops, int lanes) {

@@ -118,8 +118,9 @@ static void pack_along_k(product *p) {
   sweep_close(b, &p->panel, NO_VALUES);
 }
 
-static bool right_is_large(const product *p) {
-  return node_is_beyond_cache(p->stage->node->inputs.at[p->roles.b].source);
+bool right_is_large(const product *p) {
+  const node *n = p->stage->node;
+  return nominal_points(n, n->reduced | LOOP(p->roles.n)) * ir_bytes(n->element) > CACHED_BYTES;
 }
 
 void pack_right(product *p) {

@@ -44,6 +44,7 @@ void row_select(const product *p, const sweep_step *strip, int row);
 void pack_left(product *p);
 void pack_right(product *p);
 bool packs_left(const product *p);
+bool right_is_large(const product *p);
 // An element of A in every lane, and a vector of B.
 ir_value left_element(const product *p, const block_step *step, const sweep_step *strip, int row);
 ir_value right_vector(const product *p, const block_step *step, int vector);

@@ -39,8 +39,8 @@ static void keep_vector_breaks(arena *a, stage *s) {
   }
 }
 
-static void form_groups(graph *g, const target *t, const map *recomputed) {
-  schedule_stores(g, t, recomputed);
+static void form_groups(graph *g, const target *t) {
+  schedule_stores(g, t);
   schedule_trace(g);
   EACH (n, g->nodes)
     if (n->stage)
@@ -52,11 +52,11 @@ static bool fuse(arena *a, ir_op function, const target *t) {
   graph *g = schedule_copies(a, function);
   if (!g)
     return false;
-  map recomputed = {0};
-  form_groups(g, t, &recomputed);
-  schedule_recomputation(g, &recomputed);
-  if (recomputed.count)
-    form_groups(g, t, &recomputed);
+  form_groups(g, t);
+  if (schedule_recomputation(g)) {
+    g = graph_read(a, function);
+    form_groups(g, t);
+  }
   shape_groups(a, g->body, t);
   schedule_trace(g); // through the stages that were dropped
   EACH (n, g->nodes)

@@ -103,13 +103,19 @@ static void try_merge(fusion *f, cluster *x, cluster *y) {
   y->cost += x->cost;
 }
 
+// It belongs with its readers.
+static bool is_copy(const stage *s) {
+  return ir_has(s->node->op, SCHEDULE_AGAIN);
+}
+
 // The larger a producer, the more it saves to keep it in cache, so it has the first chance.
 static void merge_with_producers(fusion *f, stage *s) {
   f->horizon = s->node->id;
   for (int pass = 0; pass < 2; pass++)
     for (int i = s->producers.count - 1; i >= 0; i--) {
       stage_link link = s->producers.at[i];
-      if (link.producer->cluster && link.aligned && (link.aligned == s->loops.count) == (pass == 0))
+      if (link.producer->cluster && link.aligned && (!is_copy(s) || is_copy(link.producer)) &&
+          (link.aligned == s->loops.count) == (pass == 0))
         try_merge(f, s->cluster, link.producer->cluster);
     }
 }

@@ -80,6 +80,25 @@ bool node_is_pinned(const node *n) {
   return n->kind == NODE_SCATTER || n->kind == NODE_SORT || !node_is_computed(n);
 }
 
+bool node_is_given(const node *n) {
+  while (n->kind == NODE_VIEW)
+    n = n->inputs.at[0].source;
+  return n->kind == NODE_ARGUMENT || n->kind == NODE_CONSTANT || n->kind == NODE_CARRY;
+}
+
+static bool has_term(const node *n, const char *name) {
+  return n->kind == NODE_GENERIC && ir_is(ir_definition(node_term(n)), name);
+}
+
+bool node_fuses_into_sum(const node *n) {
+  if (!has_term(n, "arith.mulf") || n->combine || n->users.count != 1 ||
+      ir_has(n->op, SCHEDULE_ROUNDED))
+    return false;
+  const node *user = n->users.at[0];
+  return has_term(user, "arith.addf") || has_term(user, "arith.subf") ||
+         (user->combine && strcmp(user->combine, "arith.addf") == 0);
+}
+
 int node_axis_of_loop(const node *n, int loop) {
   int found = -1;
   for (int axis = 0; axis < n->rank; axis++) {

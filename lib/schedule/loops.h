@@ -22,6 +22,14 @@ bool node_is_computed(const node *n);
 bool node_is_pointwise(const node *n);
 // Whether it must be stored whole and row-major, for another node or the caller to take over.
 bool node_is_pinned(const node *n);
+// Whether it comes from outside its body, perhaps through views.
+bool node_is_given(const node *n);
+// Whether it is a product that fuses with the addition which uses it. That follows from the graph
+// alone, so a value has the same bits wherever it is recomputed, which `x == max(x)` relies on.
+bool node_fuses_into_sum(const node *n);
+// On an op that recomputation has copied: on the copy, and on both if it must not fuse.
+#define SCHEDULE_AGAIN "ct.again"
+#define SCHEDULE_ROUNDED "ct.rounded"
 // The loops that index a generic's input.
 loop_set node_input_loops(const node *n, int i);
 // The one axis that a loop walks from end to end, else -1.

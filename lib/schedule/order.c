@@ -16,18 +16,12 @@ static void append_loops(arena *a, stage *s, loop_set loops) {
       PUSH(a, s->loops, order[i]);
 }
 
-static bool is_given(const node *n) {
-  while (n->kind == NODE_VIEW)
-    n = n->inputs.at[0].source;
-  return n->kind == NODE_ARGUMENT || n->kind == NODE_CONSTANT || n->kind == NODE_CARRY;
-}
-
 // The operand that is most worth making a tile at a time, if it is larger than the result.
 static const node_input *largest_operand(const node *n) {
   const node_input *largest = NULL;
   for (int i = 0; i < n->inputs.count; i++) {
     const node *source = n->inputs.at[i].source;
-    if (!is_given(source) &&
+    if (!node_is_given(source) &&
         nominal_elements(source) > nominal_elements(largest ? largest->source : n))
       largest = &n->inputs.at[i];
   }

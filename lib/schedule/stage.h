@@ -132,8 +132,8 @@ prefetches group_prefetches(arena *a, group g);
 // Inserts the copies that let scatters, loops and results take over their inputs' memory. Returns
 // the function's graph afterwards, or null after reporting an error.
 graph *schedule_copies(arena *a, ir_op function);
-// Makes the stages. `recomputed` holds nodes that are not to be stored merely to save work.
-void schedule_stores(graph *g, const target *t, const map *recomputed);
+// Makes the stages.
+void schedule_stores(graph *g, const target *t);
 bool node_has_guard(const node *n);
 bool node_must_be_stored(const node *n);
 void schedule_loop_order(arena *a, stage *s, const target *t);
@@ -141,8 +141,9 @@ void schedule_loop_order(arena *a, stage *s, const target *t);
 void schedule_trace(graph *g);
 void schedule_vector_loop(arena *a, stage *s, const target *t);
 void schedule_groups(graph *g, const target *t);
-// Finds large stages that outlive their group, and that could be recomputed from small ones.
-void schedule_recomputation(graph *g, map *recomputed);
+// Gives groups their own copies of the large stages that are better made again than kept. True if
+// it has changed the IR, so that the graph is out of date.
+bool schedule_recomputation(graph *g);
 void schedule_tiles(arena *a, group g, const target *t);
 void schedule_bands(arena *a, group g, const target *t);
 void schedule_inner_tiles(arena *a, group band, const target *t);

@@ -92,16 +92,16 @@ static bool is_worth_turning(const node *n) {
   return false;
 }
 
-static bool is_worth_storing(const node *n, effort e, const map *recomputed) {
-  if (e.work + e.size > MAX_INLINE_COST || is_worth_turning(n))
+static bool is_worth_storing(const node *n, effort e) {
+  if ((e.work + e.size > MAX_INLINE_COST && !node_fuses_into_sum(n)) || is_worth_turning(n))
     return true;
   if (!e.loads && e.work <= MAX_INDEX_COST)
     return false;
-  return e.work && (is_read_repeatedly(n) || (n->users.count > 1 && !map_get(recomputed, n) &&
-                                              e.work + e.loads > RECOMPUTE_COST));
+  return e.work &&
+         (is_read_repeatedly(n) || (n->users.count > 1 && e.work + e.loads > RECOMPUTE_COST));
 }
 
-void schedule_stores(graph *g, const target *t, const map *recomputed) {
+void schedule_stores(graph *g, const target *t) {
   effort *efforts = NEW(g->arena, effort, g->body->end->id + 1);
   EACH (n, g->nodes) {
     efforts[n->id] = (effort){0, 1, 1};
@@ -111,7 +111,7 @@ void schedule_stores(graph *g, const target *t, const map *recomputed) {
     if (!node_is_computed(n))
       continue;
     effort e = effort_of(n, efforts);
-    if (!node_must_be_stored(n) && !is_worth_storing(n, e, recomputed)) {
+    if (!node_must_be_stored(n) && !is_worth_storing(n, e)) {
       efforts[n->id] = e;
       continue;
     }

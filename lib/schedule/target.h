@@ -34,7 +34,9 @@ enum {
   // A value this large goes to memory and back if it outlives its group, so it is recomputed from
   // small tensors unless that costs more than this.
   RECOMPUTE_BYTES = 4 << 20,
-  MAX_RECOMPUTED_COST = 128,
+  MAX_RECOMPUTED_COST = 192,
+  // A contraction is worth doing again only to spare more than the L3 cache would hold.
+  RECOMPUTE_PRODUCT_BYTES = 16 << 20,
   // A value made from positions alone, such as a mask, is recomputed up to this cost.
   MAX_INDEX_COST = 12,
   // A longer expression is cut by a store, which bounds spills and the compiler's recursion.

@@ -1,10 +1,10 @@
-"""Tiles that a mask rules out are skipped, and no result shows it."""
+"""A matrix of scores is skipped in part, or made twice, and no result shows it."""
 
 import jax
 import jax.numpy as jnp
 import numpy
 import pytest
-from checks import assert_close
+from checks import assert_close, normal
 
 import cotan as ct
 import cotan.numpy as np
@@ -46,3 +46,20 @@ def test_a_nan_behind_the_mask_spreads_as_if_nothing_were_skipped():
         args[operand][1, row, 3] = numpy.nan
         for got, want in zip(ours(*args)[1], theirs(*args)[1], strict=True):
             numpy.testing.assert_array_equal(numpy.isnan(got), numpy.isnan(want))
+
+
+def test_scores_that_are_made_again_for_the_adjoint_give_jaxs_gradient():
+    def gradient_of(t, np):
+        def loss(x, w):
+            q = np.tanh(x @ w)
+            s = q @ q.T
+            # The nearest row is found again by equality, so both must round alike.
+            nearest = np.max(
+                s * s * 0.3 - s + np.where(np.eye(len(x)) > 0, -99.0, 0.0).astype("float32"), axis=1
+            )
+            return np.log(np.sum(nearest**2))
+
+        return t.jit(t.grad(loss, (0, 1)))
+
+    args = normal(2051, 8), normal(8, 24) / 3
+    assert_close(gradient_of(ct, np)(*args), gradient_of(jax, jnp)(*args))
