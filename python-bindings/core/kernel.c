@@ -188,7 +188,6 @@ static PyObject *run_method(PyObject *self, PyObject *leaves) {
   return result;
 }
 
-// A kernel of static shapes needs no arrays.
 PyObject *tensors_of(PyObject *leaves, DLTensor **tensors) {
   PyObject *arrays = arrays_of(leaves);
   if (!arrays)
@@ -203,22 +202,15 @@ PyObject *tensors_of(PyObject *leaves, DLTensor **tensors) {
   return arrays;
 }
 
-static PyObject *workspace_size(PyObject *self, PyObject *leaves) {
-  DLTensor *inputs;
-  PyObject *arrays = tensors_of(leaves, &inputs);
-  if (!arrays)
-    return NULL;
+static PyObject *workspace_size(PyObject *self, PyObject *Py_UNUSED(args)) {
   size_t size;
   ct_failure failure;
-  ct_status status = ct_plan(((kernel_object *)self)->kernel, inputs, (int)PyList_Size(arrays),
-                             NULL, &size, &failure);
-  PyMem_Free(inputs);
-  Py_DECREF(arrays);
+  ct_status status = ct_plan(((kernel_object *)self)->kernel, NULL, 0, NULL, &size, &failure);
   return status == CT_OK ? PyLong_FromSize_t(size) : raise_failure(status, failure.message);
 }
 
 bool add_kernels(PyObject *module) {
-  static PyMethodDef kernel_methods[] = {{"workspace_size", workspace_size, METH_O}, {0}};
+  static PyMethodDef kernel_methods[] = {{"workspace_size", workspace_size, METH_NOARGS}, {0}};
   static PyType_Slot kernel_slots[] = {
       {Py_tp_dealloc, (void *)dealloc_kernel}, {Py_tp_methods, kernel_methods}, {0}};
   static PyMethodDef methods[] = {{"run", run_method, METH_O}, {0}};

@@ -129,9 +129,7 @@ class Compiled:
     def memory_analysis(self) -> MemoryAnalysis:
         """What a call takes. Every extent must be static."""
         _, arguments, results = self._lowered._closure.function.signature
-        return MemoryAnalysis(
-            _size_of(arguments), _size_of(results), self._kernel.workspace_size([])
-        )
+        return MemoryAnalysis(_size_of(arguments), _size_of(results), self._kernel.workspace_size())
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         flatten, expected = self._lowered._arguments

@@ -15,7 +15,8 @@ from timing import time_calls
 from workloads import Recipe, Sampler
 
 WARM_UP_SHARE = 0.25
-FEWEST_CALLS = 3
+# Cold caches and sleeping threads are a small part of so long a call.
+LONG_CALL_MS = 250
 
 
 class Session:
@@ -43,11 +44,11 @@ class Session:
         return [tuple(x.shape) for x in self.arguments]
 
     def time(self, seconds: float) -> float:
-        """The median warm call. One that outlasts the whole turn is not made again."""
+        """The milliseconds of the median warm call."""
         warm_up = min(time_calls(self.call, 1, WARM_UP_SHARE * seconds))
-        if warm_up > 1e3 * seconds:
+        if warm_up > LONG_CALL_MS:
             return warm_up
-        return statistics.median(time_calls(self.call, FEWEST_CALLS, seconds))
+        return statistics.median(time_calls(self.call, 1, seconds))
 
     def memory(self) -> tuple[int, int]:
         """By the compiler's plan: the bytes of temporaries, and of arguments and results."""
