@@ -103,21 +103,6 @@ static void emit_strips(product *p, sweep rows) {
   sweep_close(b, &strip, NO_VALUES);
 }
 
-static void emit_block(product *p) {
-  ir_builder *b = p->k->b;
-  pack_right(p);
-  // Besides the sums, a register holds each vector of B, one an element of A, and one is spare.
-  int height = (p->k->f->target->registers - p->vectors - 2) / p->vectors;
-  height = height < MAX_KERNEL_ROWS ? height : MAX_KERNEL_ROWS;
-  ir_value whole = ir_mul(b, ir_div(b, p->rows.count, ir_i64(b, height)), ir_i64(b, height));
-  int64_t rest = 1;
-  ir_known(ir_sub(b, p->rows.count, whole), &rest);
-  if (!ir_is_int(whole, 0))
-    emit_strips(p, (sweep){p->rows, ir_i64(b, 0), whole, height});
-  if (rest)
-    emit_strips(p, (sweep){p->rows, whole, p->rows.count, (int)rest});
-}
-
 // The length of equal parts that cover a whole: a multiple of `unit`, and at most `most`.
 static int even_length(int64_t whole, int64_t most, int unit) {
   int64_t units = most / unit, needed = whole / unit + (whole % unit != 0);
@@ -126,6 +111,21 @@ static int even_length(int64_t whole, int64_t most, int unit) {
     units = (needed + parts - 1) / parts;
   }
   return (int)units * unit;
+}
+
+static void emit_block(product *p) {
+  ir_builder *b = p->k->b;
+  pack_right(p);
+  // Besides the sums, a register holds each vector of B, one an element of A, and one is spare.
+  int height = (p->k->f->target->registers - p->vectors - 2) / p->vectors;
+  height = even_length(p->rows.most, height < MAX_KERNEL_ROWS ? height : MAX_KERNEL_ROWS, 1);
+  ir_value whole = ir_mul(b, ir_div(b, p->rows.count, ir_i64(b, height)), ir_i64(b, height));
+  int64_t rest = 1;
+  ir_known(ir_sub(b, p->rows.count, whole), &rest);
+  if (!ir_is_int(whole, 0))
+    emit_strips(p, (sweep){p->rows, ir_i64(b, 0), whole, height});
+  if (rest)
+    emit_strips(p, (sweep){p->rows, whole, p->rows.count, (int)rest});
 }
 
 // Covers a run of panels of one width, for the present steps of k.

@@ -2,22 +2,57 @@
 // computed where the caller wants them. Where that memory is not theirs to take, they get a copy.
 #include "schedule/stage.h"
 
+// A view of x with this shape, in which axes i and j change places.
+static ir_op view_of(ir_builder *b, ir_value x, const node *like, const extent *shape, int i,
+                     int j) {
+  LIST(ir_value) operands = {0};
+  PUSH(b->arena, operands, x);
+  int64_t *sizes = NEW(b->arena, int64_t, like->rank);
+  MlirAffineExpr *axes = NEW(b->arena, MlirAffineExpr, like->rank);
+  for (int axis = 0; axis < like->rank; axis++) {
+    sizes[axis] = shape[axis].size;
+    axes[axis] = mlirAffineDimExprGet(b->context, axis == i || axis == j ? i + j - axis : axis);
+    if (shape[axis].size == IR_DYNAMIC)
+      PUSH(b->arena, operands, shape[axis].value);
+  }
+  ir_attr map = mlirAffineMapAttrGet(mlirAffineMapGet(b->context, like->rank, 0, like->rank, axes));
+  return IR_CREATE(
+      b, "ctl.view", {operands.at, operands.count},
+      IR_TYPES(mlirRankedTensorTypeGet(like->rank, sizes, like->element, (ir_attr){0})),
+      .attrs = {{"maps", mlirArrayAttrGet(b->context, 1, &map)}});
+}
+
 static void copy_input(graph *g, const node *n, int input) {
   const node *source = n->inputs.at[input].source;
   ir_builder b = ir_before(g->arena, n->op);
-  LIST(ir_value) operands = {0};
-  PUSH(g->arena, operands, source->value);
-  for (int axis = 0; axis < source->rank; axis++)
-    if (source->shape[axis].size == IR_DYNAMIC)
-      PUSH(g->arena, operands, source->shape[axis].value);
-  ir_attr same = mlirAffineMapAttrGet(mlirAffineMapMultiDimIdentityGet(b.context, source->rank));
-  ir_op copy = source->kind == NODE_EMPTY
-                   ? ir_clone(&b, source->op, &(map){0})
-                   : IR_CREATE(&b, "ctl.view", {operands.at, operands.count},
-                               IR_TYPES(ir_type_of(source->value)),
-                               .attrs = {{"maps", mlirArrayAttrGet(b.context, 1, &same)}});
+  ir_op copy = source->kind == NODE_EMPTY ? ir_clone(&b, source->op, &(map){0})
+                                          : view_of(&b, source->value, source, source->shape, 0, 0);
   int bounds = n->kind == NODE_LOOP ? ir_operand_count(n->op) - n->inputs.count : 0;
   mlirOperationSetOperand(n->op, bounds + input, ir_result(copy, 0));
+}
+
+// A contraction in a loop would transpose its right operand at every step, so one from outside gets
+// a copy that lies the other way.
+static void turn_invariant(graph *g, const node *n) {
+  contraction c;
+  if (!n->body->owner || n->body->owner->kind != NODE_LOOP || !node_is_contraction(n, &c))
+    return;
+  node_input input = n->inputs.at[c.b];
+  const node *source = input.source;
+  int last = source->rank - 1;
+  for (int axis = 0; axis < last && source->body != n->body; axis++) {
+    if (loop_of_expression(mlirAffineMapGetResult(input.map, axis)) != c.n)
+      continue;
+    extent *shape = arena_copy(g->arena, source->shape, (size_t)source->rank, sizeof(extent));
+    shape[axis] = source->shape[last];
+    shape[last] = source->shape[axis];
+    ir_builder b = ir_before(g->arena, n->body->owner->op);
+    ir_op turned = view_of(&b, source->value, source, shape, axis, last);
+    ir_set(turned, SCHEDULE_STORED, mlirUnitAttrGet(b.context));
+    b = ir_before(g->arena, n->op);
+    ir_op back = view_of(&b, ir_result(turned, 0), source, source->shape, axis, last);
+    mlirOperationSetOperand(n->op, c.b, ir_result(back, 0));
+  }
 }
 
 static bool is_read_only(const node *n) {
@@ -71,8 +106,10 @@ graph *schedule_copies(arena *a, ir_op function) {
   graph *g = graph_read(a, function);
   if (!g)
     return NULL;
-  EACH (n, g->nodes)
+  EACH (n, g->nodes) {
     copy_overwritten(g, n);
+    turn_invariant(g, n);
+  }
   g = graph_read(a, function); // homes have changed
   EACH (n, g->nodes)
     if (n->kind == NODE_END)

@@ -30,6 +30,8 @@ bool node_fuses_into_sum(const node *n);
 // On an op that recomputation has copied: on the copy, and on both if it must not fuse.
 #define SCHEDULE_AGAIN "ct.again"
 #define SCHEDULE_ROUNDED "ct.rounded"
+// On a copy that is made for the sake of its layout.
+#define SCHEDULE_STORED "ct.stored"
 // The loops that index a generic's input.
 loop_set node_input_loops(const node *n, int i);
 // The one axis that a loop walks from end to end, else -1.

@@ -69,8 +69,8 @@ static bool follow_largest(arena *a, stage *s, contraction c, loop_set loops) {
 static void order_contraction(arena *a, stage *s, contraction c, loop_set loops, const target *t) {
   const node *n = s->node;
   double rows = nominal_points(n, ~n->reduced & ~LOOP(c.n));
-  bool by_columns =
-      t->threads > 1 && rows < MIN_CONTRACTION_ROWS * t->threads && rows < nominal(n->domain[c.n]);
+  int enough = node_is_beyond_cache(n->inputs.at[c.b].source) ? MIN_CONTRACTION_ROWS : SMALL_EXTENT;
+  bool by_columns = t->threads > 1 && rows < enough * t->threads && rows < nominal(n->domain[c.n]);
   if (by_columns || !follow_largest(a, s, c, loops)) {
     append_loops(a, s, loops & ~n->reduced & ~LOOP(c.m) & ~LOOP(c.n));
     PUSH(a, s->loops, by_columns ? c.n : c.m);

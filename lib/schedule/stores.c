@@ -93,7 +93,8 @@ static bool is_worth_turning(const node *n) {
 }
 
 static bool is_worth_storing(const node *n, effort e) {
-  if ((e.work + e.size > MAX_INLINE_COST && !node_fuses_into_sum(n)) || is_worth_turning(n))
+  if ((e.work + e.size > MAX_INLINE_COST && !node_fuses_into_sum(n)) || is_worth_turning(n) ||
+      ir_has(n->op, SCHEDULE_STORED))
     return true;
   if (!e.loads && e.work <= MAX_INDEX_COST)
     return false;

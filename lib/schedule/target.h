@@ -71,7 +71,8 @@ enum {
   // The points of such a tile's largest buffer. A few stay in the L2 cache, if that operand does.
   NEAR_TILE_POINTS = 32768,
   FAR_TILE_POINTS = 512 << 10,
-  // With fewer rows than this for each thread, the threads share out the columns.
+  // With fewer rows than this for each thread, the threads share out the columns of a large
+  // right operand.
   MIN_CONTRACTION_ROWS = 16,
   // Up to this many rows read a contiguous right operand where it is, as packing would not pay.
   UNPACKED_ROWS = 48,
@@ -105,6 +106,8 @@ enum {
   MIN_TURN_EXTENT = 16,
   // Handing work to a thread costs about a microsecond, so a task gets at least four.
   TASK_COST = 24576,
+  // In a loop the workers are awake, and each finds its rows in its own cache.
+  LOOP_TASK_COST = 4096,
   // Longer work is cut into more shares than tasks, if their accumulators are this small.
   SHARE_COST = 16 * TASK_COST,
   SHARES_PER_TASK = 16,
