@@ -53,6 +53,6 @@ static bool run(pass_job *job) {
 const ct_pass ct_pass_to_cpu = {
     .name = "ct-to-cpu",
     .summary = "Emit CPU code in the LLVM dialect",
-    .options = TARGET_OPTIONS,
+    .options = TARGET_OPTIONS " timed",
     .run = run,
 };

@@ -1,5 +1,6 @@
 // A scheduled function: its workspace, its groups in order, and its control flow.
 #include "cpu/kernel.h"
+#include "cpu/lap.h"
 #include "runtime/abi.h"
 #include "schedule/schedule.h"
 
@@ -96,6 +97,8 @@ static void emit_body(program *p, const graph_body *body) {
       emit_call(p->f, first);
     else
       emit_group(p->f, g, p->scratch);
+    if (p->f->target->timed)
+      cpu_emit_lap(p->f, g);
     ir_fence(p->f->b);
   }
   cpu_end_part(p->f, &part);

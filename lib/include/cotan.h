@@ -14,6 +14,7 @@
 #include "cotan/math.h"     // IWYU pragma: export
 #include "cotan/names.h"    // IWYU pragma: export
 #include "cotan/nn.h"       // IWYU pragma: export
+#include "cotan/profile.h"  // IWYU pragma: export
 #include "cotan/random.h"   // IWYU pragma: export
 #include "cotan/run.h"      // IWYU pragma: export
 

@@ -33,7 +33,8 @@ const char *ir_type_text(arena *a, ir_type type) {
   return ir_attr_text(a, mlirTypeAttrGet(type));
 }
 
-static const char *position_text(arena *a, MlirLocation location) {
+// Null when there is none.
+static MlirLocation innermost_position(arena *a, MlirLocation location) {
   while (!mlirLocationIsAFileLineColRange(location)) {
     if (mlirLocationIsACallSite(location)) {
       location = mlirLocationCallSiteGetCallee(location);
@@ -44,13 +45,24 @@ static const char *position_text(arena *a, MlirLocation location) {
       mlirLocationFusedGetLocations(location, parts);
       location = parts[0];
     } else {
-      return "";
+      return (MlirLocation){0};
     }
   }
+  return location;
+}
+
+ir_line ir_location_line(arena *a, MlirLocation location) {
+  location = innermost_position(a, location);
+  if (IR_NULL(location))
+    return (ir_line){0};
   MlirStringRef file = mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location));
-  return text_format(a, "%.*s:%d:%d", (int)file.length, file.length ? file.data : "",
-                     mlirLocationFileLineColRangeGetStartLine(location),
-                     mlirLocationFileLineColRangeGetStartColumn(location));
+  return (ir_line){file.length ? file.data : "", mlirLocationFileLineColRangeGetStartLine(location),
+                   mlirLocationFileLineColRangeGetStartColumn(location)};
+}
+
+static const char *position_text(arena *a, MlirLocation location) {
+  ir_line line = ir_location_line(a, location);
+  return line.file ? text_format(a, "%s:%d:%d", line.file, line.number, line.column) : "";
 }
 
 static MlirLocation noted(MlirLocation location) {

@@ -121,6 +121,12 @@ const char *ir_attr_text(arena *a, ir_attr attr);
 // "model.mlir:3:8", for the innermost file position that the location holds; else "". A name
 // follows it: "model.mlir:3:8: in 'hidden'".
 const char *ir_location_text(arena *a, MlirLocation location);
+// The same position in parts. The file is null when there is none.
+typedef struct {
+  const char *file;
+  int number, column;
+} ir_line;
+ir_line ir_location_line(arena *a, MlirLocation location);
 // The user's name for an op, or null.
 const char *ir_location_name(MlirLocation location);
 // A location may carry one note, the first that it is given. A derivative's says which op's it is.

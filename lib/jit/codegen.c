@@ -37,12 +37,16 @@ static void register_targets(void) {
   LLVMInitializeAArch64AsmPrinter();
 }
 
+void llvm_prepare(void) {
+  static pthread_once_t registered = PTHREAD_ONCE_INIT;
+  pthread_once(&registered, register_targets);
+}
+
 static LLVMTargetMachineRef create_machine(const ct_options *options, ct_failure *failure) {
   const processor *p = processor_named(options->target, failure);
   // Strength reduction would spend seconds on the oracle's many loop nests.
   LLVMCodeGenOptLevel level = options->oracle ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
-  static pthread_once_t registered = PTHREAD_ONCE_INIT;
-  pthread_once(&registered, register_targets);
+  llvm_prepare();
   char *message = NULL;
   LLVMTargetRef target = NULL;
   if (!LLVMGetTargetFromTriple(p->triple, &target, &message))

@@ -21,6 +21,8 @@ void objects_free(object_list *objects);
 bool codegen_objects(ir_op module, const ct_options *options, int threads, object_list *objects,
                      ct_failure *failure);
 
+// Registers the architectures, once, for the code generator and for the linker.
+void llvm_prepare(void);
 // Whether `error` is null. Any other is consumed, and added to the failure's message.
 bool llvm_succeeded(LLVMErrorRef error, ct_failure *failure);
 

@@ -1,6 +1,4 @@
 // ct_compile: a function goes through the pipeline, then LLVM, then the linker.
-#include "jit/compile.h"
-
 #include "autodiff/nans.h"
 #include "dialect/context.h"
 #include "jit/cache.h"
@@ -43,6 +41,8 @@ static bool dump_stage(void *data, const char *stage, ir_op module) {
 static bool complete_options(ct_context *context, const ct_options *given, ct_options *options) {
   ct_failure failure;
   *options = given ? *given : (ct_options){0};
+  if (options->oracle && options->profile)
+    return context_fail(context, CT_INVALID_ARGUMENT, "the oracle has no kernels to profile");
   if (options->host_function_count < 0)
     return context_fail(context, CT_INVALID_ARGUMENT, "the count of host functions is negative");
   if (options->threads < 0 || options->threads > MAX_THREADS)
@@ -65,13 +65,6 @@ static bool complete_options(ct_context *context, const ct_options *given, ct_op
   return true;
 }
 
-bool compile_complete_options(ct_context *context, const ct_options *given, ct_options *options) {
-  ct_failure failure;
-  return complete_options(context, given, options) &&
-         (processor_runs_here(processor_named(options->target, NULL), &failure) ||
-          context_fail(context, CT_INVALID_ARGUMENT, "%s", failure.message));
-}
-
 static bool check_host_calls(ir_block block, const ct_options *options) {
   IR_EACH_OP (op, block) {
     const char *name =
@@ -90,7 +83,7 @@ static bool check_host_calls(ir_block block, const ct_options *options) {
 typedef struct {
   const ct_function *function;
   const ct_options *options;
-  compile_mode mode;
+  bool finds_nans;
   const char *symbol; // its name in the code
   int threads;        // that compile it
   object_list objects;
@@ -104,12 +97,12 @@ static bool job_fail(const job *self, const ct_failure *failure) {
 static bool compile_module(job *self, ir_op module) {
   const ct_options *options = self->options;
   pipeline_options stages = {.oracle = options->oracle,
-                             .timed = self->mode == COMPILE_TIMED,
+                             .timed = options->profile,
                              .threads = options->threads,
                              .target = options->target,
                              .after_stage = options->dump ? dump_stage : NULL,
                              .data = &(dump_target){self->function->module->context, options}};
-  if ((self->mode == COMPILE_FINDING_NANS && !pass_run(&ct_pass_check_nans, module, NULL)) ||
+  if ((self->finds_nans && !pass_run(&ct_pass_check_nans, module, NULL)) ||
       !pipeline_lower(module, &stages))
     return false;
   ir_set(module_symbol(module, self->function->signature.name), "sym_name",
@@ -117,7 +110,7 @@ static bool compile_module(job *self, ir_op module) {
 
   cache_entry entry;
   bool caches =
-      options->cache && !options->dump && !stages.timed && cache_find(module, options, &entry);
+      options->cache && !options->dump && !options->profile && cache_find(module, options, &entry);
   if (caches && cache_read(&entry, &self->objects))
     return true;
   if (!pipeline_emit(module, &stages))
@@ -139,10 +132,10 @@ static bool compile(job *self) {
   return compiled;
 }
 
-ct_kernel *compile_kernel(const ct_function *function, const ct_options *options,
-                          compile_mode mode) {
+static ct_kernel *compile_kernel(const ct_function *function, const ct_options *options,
+                                 bool finds_nans) {
   // With one name for all, equal functions share an entry of the cache. A dump is for reading.
-  job self = {function, options, mode, options->dump ? function->signature.name : "kernel",
+  job self = {function, options, finds_nans, options->dump ? function->signature.name : "kernel",
               options->dump ? 1 : options->threads};
   if (!compile(&self))
     return NULL;
@@ -155,17 +148,24 @@ ct_kernel *compile_kernel(const ct_function *function, const ct_options *options
   return kernel;
 }
 
+static bool check_runs_here(ct_context *context, const char *target) {
+  ct_failure failure;
+  return processor_runs_here(processor_named(target, NULL), &failure) ||
+         context_fail(context, CT_INVALID_ARGUMENT, "%s", failure.message);
+}
+
 ct_kernel *ct_compile(ct_function *function, const ct_options *options) {
   ct_options complete;
-  if (!function || !compile_complete_options(function->module->context, options, &complete))
+  if (!function || !complete_options(function->module->context, options, &complete) ||
+      !check_runs_here(function->module->context, complete.target))
     return NULL;
   if (complete.memory_limit)
     return compile_within_limit(function, *options);
-  ct_kernel *kernel = compile_kernel(function, &complete, COMPILE_PLAIN);
+  ct_kernel *kernel = compile_kernel(function, &complete, false);
   if (!kernel || !complete.debug_nans)
     return kernel;
   complete.dump = NULL;
-  kernel->nan_finder = compile_kernel(function, &complete, COMPILE_FINDING_NANS);
+  kernel->nan_finder = compile_kernel(function, &complete, true);
   if (kernel->nan_finder)
     return kernel;
   ct_kernel_destroy(kernel);
@@ -183,7 +183,7 @@ bool ct_compile_object(ct_function *function, const ct_options *options, DLTenso
     return context_fail(context, CT_INVALID_ARGUMENT,
                         "an object file takes no memory limit; give its loops their snapshots");
   complete.cache = false;
-  job self = {function, &complete, COMPILE_PLAIN, function->signature.name, .threads = 1};
+  job self = {function, &complete, false, function->signature.name, .threads = 1};
   if (!compile(&self))
     return false;
   ct_failure failure;

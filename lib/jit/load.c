@@ -34,7 +34,11 @@ static int copy_types(ct_type *copies, const ct_type *types, int count) {
   return extent_count;
 }
 
-static loaded_kernel *describe(const ct_signature *signature, int threads) {
+static void ignore_lap(call_frame *frame, const frame_lap *lap) {
+  (void)frame, (void)lap;
+}
+
+static loaded_kernel *describe(const ct_signature *signature, const ct_options *options) {
   size_t count = (size_t)signature->argument_count + (size_t)signature->result_count;
   loaded_kernel *self = calloc(1, sizeof *self + (count * sizeof(ct_type)));
   char *name = strdup(signature->name);
@@ -50,7 +54,9 @@ static loaded_kernel *describe(const ct_signature *signature, int threads) {
       .input_extent_count =
           copy_types(self->types, signature->arguments, signature->argument_count),
       .output_extent_count = copy_types(results, signature->results, signature->result_count),
-      .threads = threads,
+      .threads = options->threads,
+      .target = options->target,
+      .lap = options->profile ? ignore_lap : NULL,
   };
   return self;
 }
@@ -76,6 +82,7 @@ static void record_link_error(void *failure, LLVMErrorRef error) {
 static bool start_linker(loaded_kernel *self) {
   ct_failure *failure = &self->link_error;
   LLVMOrcDefinitionGeneratorRef libm = NULL;
+  llvm_prepare();
   if (!llvm_succeeded(LLVMOrcCreateLLJIT(&self->linker, NULL), failure) ||
       !llvm_succeeded(
           LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(&libm, LIBM_SO, 0, NULL, NULL),
@@ -135,7 +142,7 @@ static void make_closure(loaded_kernel *self) {
 
 ct_kernel *kernel_load(object_list *objects, const char *symbol, const ct_signature *signature,
                        const ct_options *options, ct_failure *failure) {
-  loaded_kernel *self = describe(signature, options->threads);
+  loaded_kernel *self = describe(signature, options);
   if (!self || !copy_host_functions(self, options)) {
     ct_kernel_destroy((ct_kernel *)self);
     return FAIL(failure, NULL, "out of memory");

@@ -24,6 +24,15 @@ typedef void sort_function(const void *keys, int64_t key_bytes, int64_t count, i
                            int64_t wanted, void *scratch);
 enum { SORT_SCRATCH_BYTES = 32 };
 
+// What timed code says of a group of fused ops that has just run. Each field has 8 bytes.
+typedef struct {
+  int64_t group;
+  const char *name, *lines;
+  int64_t flops, float_bytes; // the second is the sum of the sizes of the flops' results
+  int64_t bytes;
+} frame_lap;
+typedef void lap_function(call_frame *frame, const frame_lap *lap);
+
 // One for each call in flight. Every field is a pointer, so code reads it as an array of them.
 struct call_frame {
   // The arguments, then the results: row-major, aligned to their element, and never null. No result
@@ -45,6 +54,8 @@ struct call_frame {
   void (*call)(call_frame *frame, const char *name, void *const *buffers, const int64_t *extents);
   // Never null. While it is not 0, loops take no further step.
   const volatile sig_atomic_t *stop;
+  // Only timed code calls this, on the caller's thread.
+  lap_function *lap;
 };
 
 enum {
@@ -55,7 +66,8 @@ enum {
   FRAME_FAIL,
   FRAME_SORT,
   FRAME_CALL,
-  FRAME_STOP
+  FRAME_STOP,
+  FRAME_LAP
 };
 
 // Checks the arguments' extents, writes every extent of every result, and returns the workspace's

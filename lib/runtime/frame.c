@@ -36,7 +36,8 @@ void frame_start(host_frame *frame, const ct_kernel *kernel, ct_failure *failure
                             .fail = record_error,
                             .sort = sort_row,
                             .call = callback_run,
-                            .stop = &never};
+                            .stop = &never,
+                            .lap = kernel->lap};
   frame->kernel = kernel;
   frame->failure = failure;
   atomic_init(&frame->lowest_site, INT64_MAX);

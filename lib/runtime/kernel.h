@@ -10,6 +10,8 @@ struct ct_kernel {
   int input_extent_count;
   int output_extent_count;
   int threads;
+  const char *target; // The name of its processor.
+  lap_function *lap;  // Null unless the code is timed.
   plan_function *plan;
   run_function *run;
   const ct_host_function *host_functions;

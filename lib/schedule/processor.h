@@ -5,7 +5,7 @@
 #include "cotan/run.h"
 
 // As LLVM spells them: the features are a list such as "+avx2,+fma".
-typedef struct {
+typedef struct processor {
   const char *name, *triple, *model, *features;
 } processor;
 

@@ -10,11 +10,14 @@ typedef struct {
   int vector_bytes, registers;
   bool converts_f16; // to and from f32, with instructions
   math_target math;
+  bool timed; // the code reports each group as it ends
 } target;
 
 // `target` names a processor (processor.h). Without them, both options describe the host.
 #define TARGET_OPTIONS "threads target"
 
+struct processor;
+target target_for(const struct processor *p, int threads);
 // False after reporting an error.
 bool target_from_options(const pass_job *job, target *t);
 

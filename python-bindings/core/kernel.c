@@ -209,8 +209,59 @@ static PyObject *workspace_size(PyObject *self, PyObject *Py_UNUSED(args)) {
   return status == CT_OK ? PyLong_FromSize_t(size) : raise_failure(status, failure.message);
 }
 
+static PyObject *profile_tuple(const ct_profile *profile) {
+  PyObject *rows = PyList_New(profile->row_count);
+  for (int i = 0; rows && i < profile->row_count; i++) {
+    const ct_profile_row *row = &profile->rows[i];
+    PyObject *item =
+        Py_BuildValue("sNLdddd", row->name, PyUnicode_DecodeFSDefault(row->lines),
+                      (long long)row->runs, row->seconds, row->flops, row->bytes, row->roofline);
+    if (!item || PyList_SetItem(rows, i, item) < 0)
+      Py_CLEAR(rows);
+  }
+  return rows ? Py_BuildValue("NddN", rows, profile->seconds, profile->peak_flops,
+                              PyUnicode_DecodeFSDefault(profile->table))
+              : NULL;
+}
+
+static PyObject *profile_inputs(const ct_kernel *kernel, const DLTensor *inputs, int count) {
+  ct_profile *profile;
+  ct_failure failure;
+  PyThreadState *thread = PyEval_SaveThread();
+  ct_status status = ct_profile_create(&profile, kernel, inputs, count, &failure);
+  PyEval_RestoreThread(thread);
+  if (status != CT_OK)
+    return PyErr_Occurred() ? NULL : raise_failure(status, failure.message);
+  PyObject *result = profile_tuple(profile);
+  ct_profile_destroy(profile);
+  return result;
+}
+
+static PyObject *profile(PyObject *self, PyObject *leaves) {
+  DLTensor *inputs;
+  PyObject *arrays = tensors_of(leaves, &inputs), *result = NULL;
+  if (!arrays)
+    return NULL;
+  int count = (int)PyList_Size(arrays), holding = 0;
+  storage **held = (storage **)PyMem_Calloc((size_t)count + 1, sizeof(storage *));
+  while (held && holding < count &&
+         (held[holding] = array_hold((array *)PyList_GetItem(arrays, holding))))
+    holding++;
+  if (!held)
+    PyErr_NoMemory();
+  else if (holding == count)
+    result = profile_inputs(((kernel_object *)self)->kernel, inputs, count);
+  while (holding--)
+    storage_release(held[holding]);
+  PyMem_Free((void *)held);
+  PyMem_Free(inputs);
+  Py_DECREF(arrays);
+  return result;
+}
+
 bool add_kernels(PyObject *module) {
-  static PyMethodDef kernel_methods[] = {{"workspace_size", workspace_size, METH_NOARGS}, {0}};
+  static PyMethodDef kernel_methods[] = {
+      {"workspace_size", workspace_size, METH_NOARGS}, {"profile", profile, METH_O}, {0}};
   static PyType_Slot kernel_slots[] = {
       {Py_tp_dealloc, (void *)dealloc_kernel}, {Py_tp_methods, kernel_methods}, {0}};
   static PyMethodDef methods[] = {{"run", run_method, METH_O}, {0}};

@@ -202,10 +202,10 @@ static PyObject *show(PyObject *object, PyObject *args) {
 
 static PyObject *compile(PyObject *object, PyObject *args) {
   function_object *self = (function_object *)object;
-  int oracle, debug_nans;
+  int oracle, debug_nans, profile;
   Py_ssize_t limit;
   PyObject *server, *leaves;
-  if (!PyArg_ParseTuple(args, "ppOnO", &oracle, &debug_nans, &server, &limit, &leaves))
+  if (!PyArg_ParseTuple(args, "ppOnOp", &oracle, &debug_nans, &server, &limit, &leaves, &profile))
     return NULL;
   DLTensor *inputs;
   PyObject *arrays = tensors_of(leaves, &inputs);
@@ -213,6 +213,8 @@ static PyObject *compile(PyObject *object, PyObject *args) {
     return NULL;
   ct_host_function host = host_function_of(server);
   ct_options options = {.oracle = oracle,
+                        .cache = true,
+                        .profile = profile,
                         .debug_nans = debug_nans,
                         .host_functions = &host,
                         .host_function_count = 1,

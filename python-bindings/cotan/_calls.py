@@ -43,13 +43,16 @@ def _serve(
 
 
 def compile_function(
-    function: _core.Function, memory_limit: int = 0, arguments: Sequence[Any] = ()
+    function: _core.Function,
+    memory_limit: int = 0,
+    arguments: Sequence[Any] = (),
+    profile: bool = False,
 ) -> _core.Kernel:
     """A limit holds for a call on `arguments`."""
     server = functools.partial(_serve, function.module.callbacks)
     with library_lock:
         oracle, debug_nans = config.read("cotan_oracle"), config.read("jax_debug_nans")
-        return function.compile(oracle, debug_nans, server, memory_limit, arguments)
+        return function.compile(oracle, debug_nans, server, memory_limit, arguments, profile)
 
 
 def _cached_kernel(function: _core.Function) -> _core.Kernel:

@@ -103,6 +103,7 @@ class Function:
         server: Callable[..., list[Any]],
         memory_limit: int,
         arguments: Sequence[Any],
+        profile: bool,
         /,
     ) -> Kernel: ...
 
@@ -149,6 +150,7 @@ class Builder:
     def discard(self) -> None: ...
 
 class Kernel:
+    def profile(self, arrays: list[Any], /) -> tuple[list[Any], float, float, str]: ...
     def workspace_size(self) -> int: ...
 
 class Executable:

@@ -98,6 +98,14 @@ class Lowered:
     def compile(self) -> Compiled:
         return Compiled(self)
 
+    def _leaves(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
+        flatten, expected = self._arguments
+        leaves, structure = flatten(args, kwargs)
+        if structure != expected:
+            wanted = _core.unflatten(expected, ["*"] * expected[::3].count(None))
+            raise TypeError(errors.placed(f"expected (args, kwargs) of the form {wanted}"))
+        return leaves
+
 
 @dataclass(frozen=True)
 class MemoryAnalysis:
@@ -132,11 +140,7 @@ class Compiled:
         return MemoryAnalysis(_size_of(arguments), _size_of(results), self._kernel.workspace_size())
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        flatten, expected = self._lowered._arguments
-        leaves, structure = flatten(args, kwargs)
-        if structure != expected:
-            wanted = _core.unflatten(expected, ["*"] * expected[::3].count(None))
-            raise TypeError(errors.placed(f"expected (args, kwargs) of the form {wanted}"))
+        leaves = self._lowered._leaves(args, kwargs)
         if _core.current_trace():
             return _core.unflatten(self._lowered._results, call(self._lowered._closure, leaves))
         return self._executable.run(leaves)

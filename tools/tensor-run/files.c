@@ -67,13 +67,12 @@ bool has_extension(const char *path, const char *extension) {
   return last && strcasecmp(last, extension) == 0;
 }
 
-// The bytes of a PNG, or the elements in the order that was asked for.
-static bool write_contents(output *out, const DLTensor *tensor) {
+// Bytes as they are, or else a .npy file.
+static bool write_contents(output *out, const DLTensor *tensor, bool raw) {
   FILE *file = out->target ? open_draft(out) : fopen(out->path, "wb");
   if (!file)
     return complain_of_errno(out->path);
-  bool written = has_extension(out->path, ".png")
-                     ? fwrite(tensor->data, 1, tensor_size(tensor), file) == tensor_size(tensor)
+  bool written = raw ? fwrite(tensor->data, 1, tensor_size(tensor), file) == tensor_size(tensor)
                      : npy_write(file, tensor);
   return (fclose(file) == 0 && written) || complain_of_errno(out->path);
 }
@@ -84,7 +83,8 @@ static bool write_output(output *out, const DLTensor *tensor, bool fortran_order
   ct_dtype dtype = tensor_dtype(tensor);
   ct_failure failure;
   ct_status status = CT_OK;
-  if (has_extension(out->path, ".png")) {
+  bool is_image = has_extension(out->path, ".png");
+  if (is_image) {
     status = ct_encode_png(&made, tensor, &failure);
     contents = made;
   } else if (fortran_order) {
@@ -92,10 +92,20 @@ static bool write_output(output *out, const DLTensor *tensor, bool fortran_order
     contents = ct_tensor_column_major(made.data, dtype, tensor->ndim, tensor->shape, strides);
     status = status == CT_OK ? ct_tensor_copy(&contents, tensor, &failure) : status;
   }
-  bool written = status == CT_OK ? write_contents(out, &contents)
+  bool written = status == CT_OK ? write_contents(out, &contents, is_image)
                                  : complain("cannot write %s: %s", out->path, failure.message);
   ct_tensor_free(&made);
   return written;
+}
+
+// Renames a draft into place if all is well, and else removes it.
+static bool settle(const output *out, bool ok) {
+  if (!out->drafted)
+    return ok;
+  ok = ok && (rename(out->draft, out->target) == 0 || complain_of_errno(out->path));
+  if (!ok)
+    unlink(out->draft);
+  return ok;
 }
 
 bool write_outputs(arena *a, const request *asked, const DLTensor *tensors) {
@@ -113,14 +123,14 @@ bool write_outputs(arena *a, const request *asked, const DLTensor *tensors) {
   bool ok = true;
   for (int i = 0; i < count && ok; i++)
     ok = write_output(&outputs[i], &tensors[i], asked->fortran_order);
-  for (output *out = outputs; out < outputs + count; out++) {
-    if (!out->drafted)
-      continue;
-    ok = ok && (rename(out->draft, out->target) == 0 || complain_of_errno(out->path));
-    if (!ok)
-      unlink(out->draft);
-  }
+  for (int i = 0; i < count; i++)
+    ok = settle(&outputs[i], ok);
   return ok;
+}
+
+bool write_bytes(arena *a, const char *path, const DLTensor *bytes) {
+  output out = {path};
+  return locate(a, &out) && settle(&out, write_contents(&out, bytes, true));
 }
 
 bool dump_folder_create(const dump_folder *folder) {

@@ -7,6 +7,8 @@
 // Writes each tensor beside its path, and renames them into place only when all are written. A
 // device or a pipe is written directly.
 bool write_outputs(arena *a, const request *asked, const DLTensor *tensors);
+// The same for a vector of bytes.
+bool write_bytes(arena *a, const char *path, const DLTensor *bytes);
 bool has_extension(const char *path, const char *extension);
 
 typedef struct {

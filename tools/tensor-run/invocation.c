@@ -87,3 +87,13 @@ bool invocation_bench(arena *a, const invocation *call, int64_t compile_nanoseco
   print_peak_memory();
   return true;
 }
+
+bool invocation_profile(const invocation *call) {
+  ct_profile *profile;
+  ct_failure failure;
+  if (ct_profile_create(&profile, call->kernel, call->inputs, call->input_count, &failure) != CT_OK)
+    return complain_of(failure.message);
+  (void)fputs(profile->table, stdout);
+  ct_profile_destroy(profile);
+  return true;
+}

@@ -19,6 +19,7 @@ void invocation_free(invocation *call);
 
 // Calls it over and over, and prints the times.
 bool invocation_bench(arena *a, const invocation *call, int64_t compile_nanoseconds);
+bool invocation_profile(const invocation *call);
 
 // Compares `gradients`, for the arguments `wrt`, with finite differences of the first output, and
 // prints the outcome for each. The call must have run, and is left as it was.

@@ -117,7 +117,9 @@ static bool print_value(void *data, const ct_host_request *printed, ct_failure *
   return true;
 }
 
-static bool compile(job *self, ct_function *function, const char *dump, ct_kernel **kernel) {
+// To the kernel, or else to the bytes of an object file.
+static bool compile(job *self, ct_function *function, const char *dump, ct_kernel **kernel,
+                    DLTensor *object) {
   ct_options options = self->request.options;
   options.host_functions = &(ct_host_function){"print", .call = print_value};
   options.host_function_count = 1;
@@ -129,8 +131,18 @@ static bool compile(job *self, ct_function *function, const char *dump, ct_kerne
     options.dump = dump_folder_add;
     options.dump_data = &folder;
   }
-  *kernel = ct_compile(function, &options);
-  return *kernel ? !folder.failed : complain_of_context(self);
+  if (kernel)
+    *kernel = ct_compile(function, &options);
+  bool compiled = kernel ? *kernel != NULL : ct_compile_object(function, &options, object);
+  return compiled ? !folder.failed : complain_of_context(self);
+}
+
+static bool emit(arena *a, job *self, ct_function *function) {
+  DLTensor object = {0};
+  bool written = compile(self, function, self->request.dump, NULL, &object) &&
+                 write_bytes(a, self->request.emitted, &object);
+  ct_tensor_free(&object);
+  return written;
 }
 
 static ct_ints float_arguments(arena *a, const ct_signature *signature) {
@@ -154,8 +166,8 @@ static bool check_grads(arena *a, job *self, ct_function *function, ct_ints wrt)
     derived = &self->probe;
   }
   self->probe = (invocation){.inputs = self->call.inputs, .input_count = self->call.input_count};
-  if (!compile(self, function, NULL, &self->probe.kernel) || !invocation_prepare(a, &self->probe) ||
-      !invocation_run(&self->probe))
+  if (!compile(self, function, NULL, &self->probe.kernel, NULL) ||
+      !invocation_prepare(a, &self->probe) || !invocation_run(&self->probe))
     return false;
   return invocation_check_grads(a, plain, wrt, derived->outputs + signature->result_count);
 }
@@ -176,7 +188,7 @@ static bool print_saved(arena *a, job *self, ct_function *function, ct_ints wrt)
 
 static bool deliver(arena *a, const job *self) {
   const request *asked = &self->request;
-  if (!asked->outputs.count && !asked->bench && !asked->check_grads)
+  if (!asked->outputs.count && !asked->bench && !asked->options.profile && !asked->check_grads)
     for (int i = 0; i < self->call.output_count; i++)
       literal_print(stdout, &self->call.outputs[i]);
   return flush_standard_output() && write_outputs(a, asked, self->call.outputs);
@@ -196,6 +208,8 @@ static bool run(arena *a, job *self) {
   ct_function *entry = wrt.count ? ct_value_and_grad(function, wrt) : function;
   if (!entry)
     return complain_of_context(self);
+  if (asked->emit)
+    return emit(a, self, entry);
   int64_t compile_time = clock_nanoseconds() - start;
 
   const ct_signature *signature = ct_function_signature(entry);
@@ -206,13 +220,14 @@ static bool run(arena *a, job *self) {
     return false;
 
   start = clock_nanoseconds();
-  if (!compile(self, entry, asked->dump, &self->call.kernel))
+  if (!compile(self, entry, asked->dump, &self->call.kernel, NULL))
     return false;
   compile_time += clock_nanoseconds() - start;
 
   return invocation_prepare(a, &self->call) &&
          (asked->bench ? invocation_bench(a, &self->call, compile_time)
                        : invocation_run(&self->call)) &&
+         (!asked->options.profile || invocation_profile(&self->call)) &&
          (!asked->check_grads || check_grads(a, self, function, wrt)) && deliver(a, self);
 }
 

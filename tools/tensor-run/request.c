@@ -25,12 +25,16 @@ const char REQUEST_HELP[] =
     "  --load-plugin F  adds the ops and passes of a shared library\n"
     "  --pass P[=OPTS]  runs a pass on the function, before --grad\n"
     "  --bench          prints the compile time and the run time in place of the results\n"
+    "  --profile        prints each kernel's time, lines and share of the roofline in their place\n"
+    "  --emit object    writes an object file to -o F, for any target, and runs nothing\n"
     "  -O0              compiles to plain loops, with no scheduling\n"
     "  --target T       keeps the code to the instructions of x86-64, avx2, avx512 or aarch64\n"
     "  --dump DIR       writes the program after each stage of the compiler\n"
     "  --help           prints this\n"
     "\n"
-    "COTAN_NUM_THREADS sets the threads (default: the cores that the process may use).\n";
+    "COTAN_NUM_THREADS sets the threads (default: the cores that the process may use).\n"
+    "COTAN_TARGET sets the default target (default: cpu, all the instructions of this one).\n"
+    "COTAN_CACHE_DIR moves the cache of compiled code (default: ~/.cache/cotan; empty: none).\n";
 
 bool complain(const char *format, ...) {
   va_list arguments;
@@ -83,7 +87,7 @@ static bool take_option(arena *a, int option, const char *word, request *parsed)
   case 'i':
     PUSH(a, parsed->inputs, optarg);
     return true;
-  case 'o':
+  case 'w':
     PUSH(a, parsed->outputs, optarg);
     return true;
   case 'x':
@@ -109,6 +113,14 @@ static bool take_option(arena *a, int option, const char *word, request *parsed)
     return parsed->check_grads = true;
   case 'b':
     return parsed->bench = true;
+  case 'P':
+    return parsed->options.profile = true;
+  case 'E':
+    parsed->emit = optarg;
+    return strcmp(optarg, "object") == 0 || complain("--emit takes object, not '%s'", optarg);
+  case 'o':
+    parsed->emitted = optarg;
+    return true;
   case 'h':
     return parsed->help = true;
   case 'O':
@@ -131,7 +143,7 @@ bool request_parse(arena *a, int argc, char **argv, request *parsed) {
   static const struct option options[] = {
       {"entry", required_argument, NULL, 'e'},
       {"input", required_argument, NULL, 'i'},
-      {"output", required_argument, NULL, 'o'},
+      {"output", required_argument, NULL, 'w'},
       {"grad", required_argument, NULL, 'g'},
       {"saved", no_argument, NULL, 's'},
       {"memory-limit", required_argument, NULL, 'm'},
@@ -144,13 +156,15 @@ bool request_parse(arena *a, int argc, char **argv, request *parsed) {
       {"pass", required_argument, NULL, 'p'},
       {"debug-nans", no_argument, NULL, 'n'},
       {"fortran-order", no_argument, NULL, 'F'},
+      {"profile", no_argument, NULL, 'P'},
+      {"emit", required_argument, NULL, 'E'},
       {"help", no_argument, NULL, 'h'},
       {0},
   };
   *parsed = (request){.entry = "main", .options.cache = true};
   for (;;) {
     const char *word = argv[optind];
-    int option = getopt_long(argc, argv, "-:hO:", options, NULL);
+    int option = getopt_long(argc, argv, "-:hO:o:", options, NULL);
     if (option == -1)
       break;
     if (!take_option(a, option, word, parsed))
@@ -162,6 +176,14 @@ bool request_parse(arena *a, int argc, char **argv, request *parsed) {
     if (!take_option(a, 1, optarg, parsed))
       return false;
   }
+  if (!parsed->emit != !parsed->emitted)
+    return complain("--emit and -o go together; --output names a result's file");
+  if (parsed->emit &&
+      (parsed->outputs.count || parsed->check_grads || parsed->saved || parsed->bench ||
+       parsed->options.profile || (parsed->inputs.count && !parsed->expression)))
+    return complain("--emit runs nothing, so it takes no inputs, outputs or reports");
+  if (parsed->bench && parsed->options.profile)
+    return complain("give --bench or --profile, not both: the profile's timers take time");
   if (parsed->file && parsed->expression)
     return complain("give a file or --expr, not both");
   return parsed->file || parsed->expression || parsed->help ||

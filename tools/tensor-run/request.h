@@ -11,6 +11,7 @@ typedef struct {
   LIST(int64_t) grad;
   bool check_grads, saved, bench, fortran_order, help;
   const char *dump;
+  const char *emit, *emitted; // The kind of code to write in place of running it, and its file.
   ct_options options;
 } request;
 

@@ -96,6 +96,8 @@ typedef struct {
   // or else the user's cache folder; an empty one turns the cache off.
   bool cache;
   const char *cache_dir;
+  // Times each fused loop, for ct_profile_create. Code is otherwise free of timing.
+  bool profile;
   // Receives the program after each stage, with a file name for it such as "ct-expand.mlir".
   void (*dump)(void *dump_data, const char *name, const char *text);
   void *dump_data;

@@ -1,0 +1,4 @@
+import os
+
+# No test reads or writes the user's cache.
+os.environ["COTAN_CACHE_DIR"] = ""
