@@ -93,36 +93,63 @@ static void batch_scan(batcher *v, const ct_node *scan) {
       map_put(v->b->arena, &v->values, scan->results.items[i], ct_swap_leading(results.items[i]));
 }
 
-// Whether a branch may run in every lane and be discarded in some. Masks then keep what the others
-// computed out of any derivative, as they pass through all of its ops.
+// Whether a step may run in every lane and be discarded in some. It must not be able to fail, and
+// masks must pass through all the ops that have tangents, to keep those lanes out of derivatives.
 static bool is_selectable(const ct_node *scan) {
+  ct_builder *b = scan->builder;
+  const ct_body *body = scan->body;
   loop_form form = scan_form(scan);
-  bool selectable = form.branch && form.count && form.length && ct_static(form.length) == 1 &&
-                    scan_carry_count(scan) == scan->results.count &&
-                    scan->operands.count == scan->results.count && !form.stops;
-  EACH (node, scan->body->nodes)
-    selectable &=
-        !node->op->effects && (ct_is_elementwise(node->op) || node->op == &ct_op_broadcast ||
-                               node->op == &ct_op_stop_gradient);
+  bool selectable = scan_carry_count(scan) == scan->results.count &&
+                    scan->operands.count == scan->results.count && !(form.count && form.stops);
+  map integers = {0};
+  EACH (node, body->nodes) {
+    selectable &= !node->op->effects && !node->body && node->op != &ct_op_call;
+    if (!ct_is_float(node->results.items[0]->dtype))
+      activate(&integers, node->results.items[0]);
+  }
+  node_list floats = body_trace(b, body, body->results, &integers, &(value_list){0});
+  EACH (node, floats)
+    selectable &= ct_is_elementwise(node->op) || node->op == &ct_op_broadcast ||
+                  node->op == &ct_op_stop_gradient;
   return selectable;
 }
 
-static void select_lanes(batcher *v, const ct_node *scan) {
-  const ct_body *body = scan->body;
-  for (int i = 0; i < scan->operands.count; i++) {
-    ct_value parameter = body->parameters.items[i], x = ct_operand(scan, i);
-    map_put(v->b->arena, &v->values, parameter,
-            is_active(&v->batched, parameter) ? with_lanes(v, x) : mapped(&v->values, x));
-  }
+// The carries after a step that only these lanes take.
+static ct_values step_where(batcher *v, const ct_body *body, ct_value runs, ct_values carries) {
+  map_all(v->b, &v->values, body->parameters, carries);
+  for (int i = 0; i < carries.count; i++)
+    activate(&v->batched, body->parameters.items[i]);
+  activity_of_body(body, &v->batched, THROUGH_EVERYTHING);
   batch_nodes(v, body);
-  ct_value runs = ct_less(ct_size(v->b, 0), mapped(&v->values, body->count));
-  for (int i = 0; i < scan->results.count && !v->b->failed; i++) {
-    ct_value taken = with_lanes(v, body->results.items[i]);
-    ct_value mask =
-        taken ? ct_broadcast(runs, taken->shape, ct_first_axes(ct_rank(taken)) - 1) : NULL;
-    map_put(v->b->arena, &v->values, scan->results.items[i],
-            ct_where(mask, taken, with_lanes(v, ct_operand(scan, i))));
+  ct_value *next = ct_new_values(v->b, carries.count);
+  for (int i = 0; i < carries.count && !v->b->failed; i++) {
+    ct_value x = carries.items[i], mask = ct_broadcast(runs, x->shape, ct_first_axes(ct_rank(x)) - 1);
+    next[i] = ct_where(mask, with_lanes(v, body->results.items[i]), x);
   }
+  return (ct_values){carries.count, next};
+}
+
+// The lanes step together for as long as any has steps left.
+static ct_values select_lanes(batcher *v, const ct_node *scan) {
+  ct_builder *b = v->b;
+  loop_form form = mapped_form(scan, &v->values);
+  ct_values first = all_with_lanes(v, scan->operands);
+  ct_value steps = steps_of(b, form), zero = ct_size(b, 0);
+  if (form.branch && form.count && form.length && ct_static(form.length) == 1)
+    return step_where(v, scan->body, ct_less(zero, steps), first);
+  form.count = form.count ? ct_max_or_lowest(steps, ct_axis(0)) : NULL;
+  ct_value starts = form.stops ? ct_any(ct_at(first, 0), CT_ALL) : zero;
+  loop l = loop_begin(b, form);
+  ct_value turn = loop_carry(&l, starts);
+  ct_values carries = loop_carry_all(&l, first);
+  ct_value runs = form.stops ? ct_at(carries, 0) : ct_less(turn, steps);
+  ct_values next = step_where(v, scan->body, runs, carries);
+  b->location = scan->location;
+  loop_next(&l, (loop_output){form.stops ? ct_any(ct_at(next, 0), CT_ALL)
+                                         : ct_add(turn, ct_size(b, 1))});
+  loop_next_all(&l, next);
+  ct_values results = loop_end(&l);
+  return ct_part(results, 1, results.count);
 }
 
 static void batch_node(batcher *v, const ct_node *node) {
@@ -139,7 +166,7 @@ static void batch_node(batcher *v, const ct_node *node) {
   else if (!steps_are_active(node, &v->batched))
     batch_scan(v, node);
   else if (is_selectable(node))
-    select_lanes(v, node);
+    map_all(b, &v->values, node->results, select_lanes(v, node));
   else
     loop_over_lanes(v, node);
 }
