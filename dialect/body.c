@@ -55,6 +55,13 @@ void body_set_count(ct_body *body, ct_value count) {
     body->captures = ct_join(body->builder, body->captures, CT_VALUES(count));
 }
 
+bool has_loops(const ct_body *body) {
+  EACH (node, body->nodes)
+    if (node->body)
+      return true;
+  return false;
+}
+
 int result_position(ct_value x) {
   int i = 0;
   while (x->node->results.items[i] != x)

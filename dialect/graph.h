@@ -128,6 +128,7 @@ void body_list(ct_body *body, ct_values results);
 // The nodes of `body` that `roots` need, in order, leaving out values in `seen` and adding to it.
 node_list body_trace(ct_builder *b, const ct_body *body, ct_values roots, map *seen,
                      value_list *captures);
+bool has_loops(const ct_body *body);
 // Which of its node's results a value is.
 int result_position(ct_value x);
 // A node's operands, then its body's captures.

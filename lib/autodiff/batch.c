@@ -23,16 +23,32 @@ static ct_values all_with_lanes(const batcher *v, ct_values old) {
   return (ct_values){old.count, items};
 }
 
+// Whether `x` is a small value written into a larger one that all lanes share, as a tape starts.
+static bool is_shared_but_for_a_slice(const batcher *v, ct_value x) {
+  return ct_defined_by(x, &ct_op_stack_set) && !is_active(&v->batched, ct_operand(x->node, 0));
+}
+
+static void take_lane(const batcher *v, loop *l, map *lane, ct_values inputs) {
+  for (int i = 0; i < inputs.count; i++) {
+    ct_value old = inputs.items[i], x = mapped(&v->values, old);
+    if (map_get(lane, old))
+      continue;
+    if (!is_active(&v->batched, old)) {
+      map_put(v->b->arena, lane, old, x);
+    } else if (is_shared_but_for_a_slice(v, old)) { // each lane makes its own, so none is stacked
+      take_lane(v, l, lane, old->node->operands);
+      replay_node(old->node, lane);
+    } else {
+      map_put(v->b->arena, lane, old, loop_slice(l, x));
+    }
+  }
+}
+
 // Serves any op. Each lane runs alone, so it does just what it would have done unbatched.
 static void loop_over_lanes(batcher *v, const ct_node *node) {
   map lane = {0};
-  ct_values inputs = node_inputs(node);
   loop l = loop_begin(v->b, (loop_form){.length = v->lanes});
-  for (int i = 0; i < inputs.count; i++) {
-    ct_value old = inputs.items[i], x = mapped(&v->values, old);
-    if (!map_get(&lane, old))
-      map_put(v->b->arena, &lane, old, is_active(&v->batched, old) ? loop_slice(&l, x) : x);
-  }
+  take_lane(v, &l, &lane, node_inputs(node));
   ct_values results = replay_node(node, &lane);
   for (int i = 0; i < results.count; i++)
     loop_stack(&l, (loop_output){results.items[i], &v->values, node->results.items[i]});
@@ -123,7 +139,8 @@ static ct_values step_where(batcher *v, const ct_body *body, ct_value runs, ct_v
   batch_nodes(v, body);
   ct_value *next = ct_new_values(v->b, carries.count);
   for (int i = 0; i < carries.count && !v->b->failed; i++) {
-    ct_value x = carries.items[i], mask = ct_broadcast(runs, x->shape, ct_first_axes(ct_rank(x)) - 1);
+    ct_value x = carries.items[i],
+             mask = ct_broadcast(runs, x->shape, ct_first_axes(ct_rank(x)) - 1);
     next[i] = ct_where(mask, with_lanes(v, body->results.items[i]), x);
   }
   return (ct_values){carries.count, next};
@@ -145,8 +162,8 @@ static ct_values select_lanes(batcher *v, const ct_node *scan) {
   ct_value runs = form.stops ? ct_at(carries, 0) : ct_less(turn, steps);
   ct_values next = step_where(v, scan->body, runs, carries);
   b->location = scan->location;
-  loop_next(&l, (loop_output){form.stops ? ct_any(ct_at(next, 0), CT_ALL)
-                                         : ct_add(turn, ct_size(b, 1))});
+  loop_next(
+      &l, (loop_output){form.stops ? ct_any(ct_at(next, 0), CT_ALL) : ct_add(turn, ct_size(b, 1))});
   loop_next_all(&l, next);
   ct_values results = loop_end(&l);
   return ct_part(results, 1, results.count);

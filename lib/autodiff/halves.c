@@ -65,6 +65,13 @@ typedef struct {
   size_t length;
 } report;
 
+static const char *argument_name(ct_value x) {
+  int position = 0;
+  while (x->builder->arguments.at[position] != x)
+    position++;
+  return text_format(x->builder->arena, "argument %d", position);
+}
+
 static void add_line(report *r, const ct_node *node, ct_value x, int64_t copies) {
   arena *a = x->builder->arena;
   const char *place = node ? ir_location_text(a, node->location) : "";
@@ -72,7 +79,7 @@ static void add_line(report *r, const ct_node *node, ct_value x, int64_t copies)
                          ? text_format(a, "%.0f bytes", estimated_bytes(x) * (double)copies)
                          : "of dynamic size";
   const char *line = text_format(a, "%s%s%s: %s%s, %s\n", place, *place ? ": " : "",
-                                 node ? text_format(a, "ct.%s", node->op->name) : "argument",
+                                 node ? text_format(a, "ct.%s", node->op->name) : argument_name(x),
                                  copies > 1 ? text_format(a, "%lld of ", (long long)copies) : "",
                                  ct_type_text(x), size);
   PUSH(a, r->lines, line);

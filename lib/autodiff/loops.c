@@ -64,9 +64,9 @@ static ct_values rewrite_node(const ct_node *old, const ct_node *draft, void *da
   return results;
 }
 
-static bool holds(const ct_body *body, const ct_op *op, bool in_loop) {
+static bool loops_contract(const ct_body *body, bool in_loop) {
   EACH (node, body->nodes)
-    if ((in_loop && node->op == op) || (node->body && holds(node->body, op, true)))
+    if ((in_loop && node->op == &ct_op_dot) || (node->body && loops_contract(node->body, true)))
       return true;
   return false;
 }
@@ -91,8 +91,10 @@ ct_body *improve_loops(ct_body *body, ct_values results) {
   static loop_rewrite *const steps[] = {tidy, split_contractions, hoist_contractions,
                                         defer_contractions, tidy};
   prune_loops(body, results);
-  int count = holds(body, &ct_op_dot, false) ? COUNT_OF(steps) : holds(body, &ct_op_scan, true);
+  int count = loops_contract(body, false) ? COUNT_OF(steps) : has_loops(body);
   for (int i = 0; body && i < count; i++)
     body = rewrite_loops(body, steps[i]);
+  if (body && !body->parent)
+    merge_twin_loops(body);
   return body;
 }

@@ -7,6 +7,9 @@
 // A body that gives these results of a closed one, or of the function. Null after an error.
 ct_body *improve_loops(ct_body *body, ct_values results);
 
+// Makes one loop of two in the function that take the same steps from the same start.
+void merge_twin_loops(ct_body *root);
+
 // Each gives the results of a loop, from a new one if it applies.
 
 // dot(concat(x, h), w) becomes dot(x, top of w) + dot(h, rest of w), if the first can be hoisted.

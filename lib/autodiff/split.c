@@ -186,8 +186,10 @@ static ct_body *split_body(splitter *s, const ct_body *body) {
   return copy;
 }
 
-ct_body *split_loops(const ct_body *body, map *linear) {
+ct_body *split_loops(ct_body *body, map *linear) {
   activity_of_body(body, linear, THROUGH_DERIVATIVES);
+  if (!has_loops(body))
+    return body;
   ct_body *copy = split_body(&(splitter){body->builder, linear}, body);
   if (copy)
     activity_of_body(copy, linear, THROUGH_DERIVATIVES);

@@ -7,9 +7,9 @@
 
 #include "autodiff/activity.h"
 
-// A copy of the closed body with its loops split, or null after an error. `linear` holds the body's
-// linear parameters, and gains every linear value of the copy.
-ct_body *split_loops(const ct_body *body, map *linear);
+// The closed body, or a copy with its loops split, or null after an error. `linear` holds the
+// body's linear parameters, and gains every linear value of the copy.
+ct_body *split_loops(ct_body *body, map *linear);
 
 // Whether reverse mode takes this loop by snapshots.
 bool keeps_snapshots(const ct_node *scan, const map *linear);

@@ -91,7 +91,10 @@ static void sweep_body(const pruning *p, ct_body *body) {
 }
 
 void prune_loops(ct_body *body, ct_values results) {
-  body_list(body, results);
+  if (!results.count || results.items != body->results.items) // else they are listed already
+    body_list(body, results);
+  if (!has_loops(body))
+    return;
   pruning p = {.b = body->builder};
   for (int i = 0; i < body->results.count; i++)
     mark(&p, body->results.items[i]);

@@ -1,4 +1,5 @@
-// A hash map in an arena, from pointers or from byte strings to pointers. Empty when zeroed.
+// A hash map in an arena, either from pointers or from byte strings, to pointers. Empty when
+// zeroed.
 #ifndef COTAN_SUPPORT_MAP_H
 #define COTAN_SUPPORT_MAP_H
 

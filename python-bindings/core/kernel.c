@@ -192,13 +192,14 @@ PyObject *tensors_of(PyObject *leaves, DLTensor **tensors) {
   PyObject *arrays = arrays_of(leaves);
   if (!arrays)
     return NULL;
-  *tensors = PyMem_Calloc((size_t)PyList_Size(arrays) + 1, sizeof **tensors);
-  if (!*tensors) {
+  size_t count = (size_t)PyList_Size(arrays);
+  *tensors = count ? PyMem_Calloc(count, sizeof **tensors) : NULL;
+  if (count && !*tensors) {
     Py_DECREF(arrays);
     return PyErr_NoMemory();
   }
-  for (int i = 0; i < PyList_Size(arrays); i++)
-    (*tensors)[i] = ((array *)PyList_GetItem(arrays, i))->tensor;
+  for (size_t i = 0; i < count; i++)
+    (*tensors)[i] = ((array *)PyList_GetItem(arrays, (Py_ssize_t)i))->tensor;
   return arrays;
 }
 

@@ -219,7 +219,7 @@ static PyObject *compile(PyObject *object, PyObject *args) {
                         .host_functions = &host,
                         .host_function_count = 1,
                         .memory_limit = (size_t)limit,
-                        .planned_inputs = PyList_Size(arrays) ? inputs : NULL};
+                        .planned_inputs = inputs};
   PyThreadState *thread = PyEval_SaveThread();
   ct_kernel *kernel = ct_compile(self->function, &options);
   PyEval_RestoreThread(thread);

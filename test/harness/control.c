@@ -68,6 +68,7 @@ static node scanned(draft *d, region *r) {
   ct_value carries[] = {r->in[0].value, r->in[1].value};
   ct_scan_options options = {{r->carry_count, carries}, .y_count = 1, .step = scan_step, .data = r};
   options.reverse = one_in(&d->random, 3);
+  options.snapshots = one_in(&d->random, 6) ? 2 : 0;
   node xs = tamed(d, any_node(d));
   extent length = fixed_extent(choose(d, SHORT_LOOP + 1));
   bool costly = d->depth || 8 * most_elements(r->in[0].shape) > d->element_limit;

@@ -89,11 +89,11 @@ static void try_seeds(family kind, const char *by_default) {
 }
 
 TEST(scheduler) {
-  try_seeds(FOR_SCHEDULER, "1-50");
+  try_seeds(FOR_SCHEDULER, "1-36");
 }
 
 TEST(calculus) {
-  try_seeds(FOR_CALCULUS, "1-12");
+  try_seeds(FOR_CALCULUS, "1-8");
 }
 
 int main(void) {

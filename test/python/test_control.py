@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from typing import Any
 
 import numpy
@@ -60,6 +61,139 @@ def test_memory_limit_chooses_snapshots() -> None:
     assert_close(ct.jit(gradient, memory_limit=60_000)(*args), ct.jit(gradient)(*args))
     with pytest.raises(MemoryError, match=r"limit is 100 bytes, .* at least \d{4,5}\b"):
         ct.jit(gradient, memory_limit=100)(*args)
+
+
+def workspace(function: Any, *args: Any) -> int:
+    return int(function.lower(*args).compile().memory_analysis().temp_size_in_bytes)
+
+
+def test_memory_limit_is_used() -> None:
+    gradient = ct.grad(functools.partial(simulate, snapshots=None))
+    args = normal(256, dtype=F64), 0.1, normal(400, 1, dtype=F64)
+    assert 290_000 < workspace(ct.jit(gradient, memory_limit=3e5), *args) <= 300_000
+
+
+def test_a_long_simulation_needs_only_its_snapshots() -> None:
+    gradient = ct.jit(ct.grad(functools.partial(simulate, snapshots=50)))
+    assert workspace(gradient, numpy.zeros(10_000), 0.1, numpy.zeros((100_000, 1))) < 10e6
+
+
+def counting(calls: list[None]) -> Any:
+    """The identity, which notes each time that it runs."""
+
+    def note(x: Any) -> Any:
+        calls.append(None)
+        return x
+
+    same = ct.custom_jvp(lambda x: ct.pure_callback(note, x, x))
+    same.defjvp(lambda xs, ts: (same(xs[0]), ts[0]))
+    return same
+
+
+@pytest.mark.parametrize(("steps", "snapshots"), [(10, 1), (100, 3), (1000, 10)])
+def test_snapshots_meet_the_binomial_bound(steps: int, snapshots: int) -> None:
+    calls: list[None] = []
+    same = counting(calls)
+
+    def run(x: Any) -> Any:
+        return lax.fori_loop(0, steps, lambda _, u: same(np.sin(u)), x, snapshots=snapshots)
+
+    ct.jit(ct.grad(run))(numpy.float64(1))
+    sweeps = next(r for r in range(steps) if math.comb(snapshots + r, r) >= steps)
+    assert len(calls) == sweeps * steps - math.comb(snapshots + sweeps, sweeps - 1)
+
+
+def while_below(count: Any, step: Any, first: Any) -> Any:
+    return lax.while_loop(lambda s: s[0] < count, lambda s: (s[0] + 1, step(*s)), (0, first))[1]
+
+
+def test_chunks_change_no_gradient() -> None:
+    def step(i: Any, x: Any) -> Any:
+        at = i % 7
+        return lax.cond(
+            i % 3 == 0, lambda: x.at[at].add(0.01 * np.sin(x[at - 1])), lambda: x.at[at].mul(0.999)
+        )
+
+    def gradients(x: Any, count: Any) -> Any:
+        def stored(x: Any) -> Any:
+            return lax.fori_loop(0, 700, lambda i, x: lax.cond(i < count, step, keep, i, x), x)
+
+        loops = stored, lambda x: while_below(count, step, x)
+        return [ct.value_and_grad(lambda x, f=f: np.sum(f(x) ** 2))(x) for f in loops]
+
+    def keep(_: Any, x: Any) -> Any:
+        return x
+
+    compiled = ct.jit(gradients)
+    for count in 0, 1, 699:
+        assert_close(*compiled(normal(7, dtype=F64), count))
+
+
+def test_a_while_loop_over_elements_saves_few_states() -> None:
+    def run(x: Any, count: Any) -> Any:
+        return np.sum(while_below(count, lambda i, x: x.at[i].set(np.sin(x[i - 1])), x))
+
+    # Each step would copy its state, were there not a loop of many steps inside the snapshots'.
+    text = ct.jit(ct.grad(run)).lower(numpy.zeros(5000), 9).graph().dot
+    assert max(map(int, re.findall(r"length = (\d+)", text))) > 1000
+
+
+def test_lanes_that_have_stopped_add_nothing() -> None:
+    def descend(k: Any, x: Any) -> Any:
+        return lax.while_loop(lambda y: y > 0, lambda y: k * np.sqrt(y) - 1, x)
+
+    def repeat(k: Any, x: Any) -> Any:
+        return lax.fori_loop(0, x.astype(int), lambda _, y: k * np.sqrt(y), x)
+
+    def gradients(k: Any, xs: Any) -> Any:
+        def total(over: Any, f: Any) -> Any:
+            return ct.grad(lambda k, xs: np.sum(over(functools.partial(f, k), xs)), (0, 1))(k, xs)
+
+        ways = lambda f, xs: ct.vmap(f)(xs), lax.map
+        return [[total(over, f) for f in (descend, repeat)] for over in ways]
+
+    together, in_turn = ct.jit(gradients)(numpy.float64(1.1), numpy.array([-2.0, 0, 0.5, 9]))
+    assert all(numpy.isfinite(x).all() for x in ct.tree.leaves(in_turn))
+    assert_close(together, in_turn)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_contractions_leave_a_loop_unchanged(reverse: bool) -> None:
+    def loss(w: Any, table: Any, ids: Any, snapshots: int | None) -> Any:
+        def step(h: Any, row: Any) -> tuple[Any, Any]:
+            z = np.concatenate([h, np.sin(table[row])], axis=1) @ w
+            gate, update = np.split(z, 2, axis=1)
+            return np.tanh(update @ w[:8, :8]) * gate, h
+
+        first = np.ones((2, 8), F64)
+        last, states = lax.scan(step, first, ids, reverse=reverse, snapshots=snapshots)
+        return np.sum(last) + np.sum(states**2)
+
+    # Nothing moves out of a loop that keeps snapshots.
+    def both(w: Any, table: Any, ids: Any) -> Any:
+        def derivatives(snapshots: int | None) -> Any:
+            gradient = ct.value_and_grad(lambda w, t: loss(w, t, ids, snapshots), (0, 1))
+            return ct.jvp(gradient, (w, table), (w * w, table))
+
+        return derivatives(None), derivatives(2)
+
+    compiled = ct.jit(both, dynamic_axes={2: 0} if reverse else None)
+    for steps in (0, 5) if reverse else (5,):
+        ids = numpy.arange(2 * steps).reshape(steps, 2) % 3
+        assert_close(*compiled(normal(10, 16, dtype=F64) / 4, normal(3, 2, dtype=F64), ids))
+
+
+def test_a_pullback_shares_only_loops_that_agree() -> None:
+    def run(x: Any, k: Any) -> Any:
+        return lax.fori_loop(0, 5, lambda _, u: np.sin(k * u), x)
+
+    def results(x: Any, j: Any, k: Any) -> Any:
+        y, pullback = ct.vjp(lambda x: run(x, j), x)
+        return y, pullback(y)[0], run(x, k), run(x, 2 * j)
+
+    x = normal(3, dtype=F64)
+    slope = ct.grad(lambda x: np.sum(run(x, 0.5) ** 2) / 2)(x)
+    assert_close(ct.jit(results)(x, 0.5, 3.0), (run(x, 0.5), slope, run(x, 3.0), run(x, 1.0)))
 
 
 def test_a_loop_over_elements_saves_elements() -> None:
