@@ -38,7 +38,7 @@ static bool check_axes(ct_builder *b, ct_setting *s, int rank) {
 
 static ct_value checked_extent(ct_builder *b, ct_value extent, const ct_attribute_spec *spec) {
   ct_number number;
-  if (ct_known(extent, &number) && CT_INTEGERS >> extent->dtype & 1)
+  if (extent && ct_known(extent, &number) && CT_INTEGERS >> extent->dtype & 1)
     return extent->weak || extent->dtype != CT_I64 ? ct_size(b, number.integer) : extent;
   if (!extent || extent->builder != b || !extent->is_extent || extent->dtype != CT_I64) {
     ct_fail(b,

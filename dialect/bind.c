@@ -5,7 +5,7 @@
 #include "dialect/read_attributes.h"
 #include "dialect/table.h"
 
-_Static_assert((int)CT_MAX_ATTRIBUTES <= (int)CT_MAX_PARAMETERS, "an attribute is a parameter");
+_Static_assert(+CT_MAX_ATTRIBUTES <= +CT_MAX_PARAMETERS, "an attribute is a parameter");
 
 typedef struct {
   ct_builder *b;

@@ -68,8 +68,10 @@ ct_context *context_create(MlirDialectRegistry registry) {
 void ct_context_destroy(ct_context *context) {
   if (!context)
     return;
-  while (context->modules)
-    ct_module_destroy(context->modules);
+  for (ct_module *module = context->modules, *next; module; module = next) {
+    next = module->next;
+    ct_module_destroy(module);
+  }
   mlirContextDestroy(context->mlir);
   free(context);
 }
@@ -206,7 +208,7 @@ ct_module *ct_load(ct_context *context, const char *path) {
   size_t size = 0;
   FILE *file = fopen(path, "rbe");
   char *text = file ? read_all(file, &size) : NULL;
-  if (!text)
+  if (!text) // NOLINTNEXTLINE(clang-analyzer-unix.Errno): realloc sets it too
     context_fail(context, errno == ENOMEM ? CT_OUT_OF_MEMORY : CT_IO_ERROR, "%s: %m", path);
   if (file)
     (void)fclose(file);

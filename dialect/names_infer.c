@@ -106,7 +106,7 @@ static void infer_gather(const inference *n, ct_value x) {
   for (int axis = 0, next = 0; axis < ct_rank(x); axis++) {
     if (ct_has_axis(indexed & ~windowed, axis))
       continue;
-    int to = follows.count < 0 ? axis : (int)follows.items[next++];
+    int to = next < follows.count ? (int)follows.items[next++] : axis;
     carry(n, to, x, axis, !ct_has_axis(windowed, axis));
   }
   for (int axis = 0; axis < ct_rank(n->result); axis++)

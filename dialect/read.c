@@ -55,12 +55,12 @@ static bool conform(ct_value x, ir_type type, const char *what, int index) {
 }
 
 // Maps the IR's values to the graph's.
-static bool bind(ct_builder *b, map *values, ir_values declared, ct_values given,
-                 const char *what) {
+static bool bind_values(ct_builder *b, map *values, ir_values declared, ct_values given,
+                        const char *what) {
   if (!b->failed && declared.count != given.count)
     ct_fail(b, "%d %s%s declared, but there %s %d", declared.count, what,
             declared.count == 1 ? " is" : "s are", given.count == 1 ? "is" : "are", given.count);
-  for (int i = 0; i < given.count && !b->failed; i++)
+  for (int i = 0; i < given.count && i < declared.count && !b->failed; i++)
     if (conform(given.items[i], ir_type_of(declared.at[i]), what, i))
       map_put(b->arena, values, declared.at[i].ptr,
               names_conform(given.items[i], ir_type_of(declared.at[i]),
@@ -106,7 +106,7 @@ static ct_values read_region(const ct_regions *regions, int index, ct_values par
   const op_regions *r = regions->data;
   ir_block block = mlirRegionGetFirstBlock(mlirOperationGetRegion(r->op, index));
   ir_values declared = IR_NULL(block) ? (ir_values){0} : ir_arguments(r->b->arena, block);
-  return bind(r->b, r->values, declared, parameters, "parameter")
+  return bind_values(r->b, r->values, declared, parameters, "parameter")
              ? read_block(r->b, r->values, block, "ct.yield")
              : CT_NONE;
 }
@@ -158,7 +158,7 @@ static void read_op(ct_builder *b, map *values, ir_op op) {
     ct_fail(b, "%s: a ct function holds only ct ops and func.call", ir_name(op));
   if (b->node_count > GRAPH_MAX_OPS)
     ct_fail(b, "the function has more than %d ops", GRAPH_MAX_OPS);
-  bind(b, values, ir_results(b->arena, op), results, "result");
+  bind_values(b, values, ir_results(b->arena, op), results, "result");
 }
 
 ct_values read_arguments(ct_builder *b, ir_op function) {
@@ -197,7 +197,7 @@ ct_values read_inlined(ct_builder *b, ir_op function, ct_values arguments) {
   if (b->failed)
     return CT_NONE;
   const char *what = text_format(b->arena, "@%s's argument", ir_get_text(function, "sym_name"));
-  if (!bind(b, &values, ir_arguments(b->arena, ir_body(function)), arguments, what))
+  if (!bind_values(b, &values, ir_arguments(b->arena, ir_body(function)), arguments, what))
     return CT_NONE;
   return b->local ? unknown_results(b, function)
                   : read_block(b, &values, ir_body(function), "func.return");

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef LIST(ir_value) operand_list;
 
-_Static_assert((int)CT_MAX_ATTRIBUTES <= (int)IR_SPEC_ATTRS, "a spec holds any op's attributes");
+_Static_assert(+CT_MAX_ATTRIBUTES <= +IR_SPEC_ATTRS, "a spec holds any op's attributes");
 
 static void write_node(writer *w, ir_builder *at, const ct_node *node);
 
@@ -110,7 +110,7 @@ static ir_types types_of(const writer *w, ct_values values) {
 }
 
 static void define(writer *w, ct_values values, ir_values as) {
-  for (int i = 0; i < values.count; i++)
+  for (int i = 0; i < as.count; i++)
     map_put(w->b->arena, &w->values, values.items[i], as.at[i].ptr);
 }
 
@@ -127,7 +127,7 @@ static void write_node(writer *w, ir_builder *at, const ct_node *node) {
   arena *a = w->b->arena;
   operand_list operands = written_all(w, node->operands);
   if (node->op == &ct_op_after) {
-    define(w, node->results, (ir_values){operands.at, 1});
+    define(w, node->results, (ir_values){operands.at, operands.count > 0});
     return;
   }
   const char *name = node->op->name; // a pass's own op may be of another dialect

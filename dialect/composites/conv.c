@@ -9,7 +9,8 @@ enum { INPUT_DILATIONS = SLIDING_COUNT, GROUPS, CHANNELS_LAST };
 enum { FEWEST_OUTPUTS_FOR_LANES = 8 };
 
 // Labels. Spatial axis i has POSITION + i, and OFFSET + i within a window.
-enum { BATCH, GROUP, INPUT, OUTPUT, POSITION, OFFSET = POSITION + CT_MAX_RANK };
+enum { BATCH, GROUP, INPUT, OUTPUT, POSITION };
+enum { OFFSET = POSITION + CT_MAX_RANK };
 
 typedef struct {
   int64_t items[2 * CT_MAX_RANK];

@@ -73,7 +73,8 @@ static ct_value integers(const ct_node *op) {
   ct_value bounds[2];
   for (int i = 0; i < 2; i++) {
     ct_value x = ct_operand(op, 1 + i);
-    if (!(bounds[i] = ct_is_integer(x->dtype) ? x : ct_cast(x, CT_I64)))
+    bounds[i] = ct_is_integer(x->dtype) ? x : ct_cast(x, CT_I64);
+    if (!bounds[i])
       return NULL;
   }
   ct_value low = clipped(bounds[0], dtype), high = clipped(bounds[1], dtype);

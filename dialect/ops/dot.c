@@ -2,7 +2,8 @@
 // that the result lacks is summed over. So each operand's cotangent is one more dot.
 #include "dialect/lowering.h"
 
-enum { LHS, RHS, RESULT, LISTS, MAX_LABELS = 64 };
+enum { LHS, RHS, RESULT, LISTS };
+enum { MAX_LABELS = 64 };
 
 static ct_ints labels_of(const ct_node *op, int list) {
   return op->attributes[list].ints;

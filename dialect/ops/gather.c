@@ -87,8 +87,9 @@ static bool check_follows(ct_node *op, ct_value index) {
       continue;
     follows[i] = given->count < 0 ? axis : given->items[i];
     if (!ct_wrap_axis(b, &follows[i], ct_rank(index)) ||
-        !check_follower(op, axis, index, ct_extent(index, follows[i++])))
+        !check_follower(op, axis, index, ct_extent(index, follows[i])))
       return false;
+    i++;
   }
   *given = (ct_ints){count, follows};
   return true;
@@ -258,7 +259,8 @@ static position *positions(ct_lowering *l, const ct_node *op) {
     // An index that may be dropped stops just outside the axis.
     ct_value first = ct_size(b, is_point && op->attributes[DROPS].integer ? -1 : 0);
     ct_value last = ct_sub(ct_sub(ct_extent(x, axis), size), first);
-    ct_values operands = CT_VALUES(*index++, first, last);
+    ct_values operands = CT_VALUES(*index, first, last);
+    index++;
     at[axis] = lower_plus(at[axis], lower_symbol(l, lower_pointwise(l, op, CT_I64, index_shape(op),
                                                                     operands, emit_clamp)));
   }

@@ -102,7 +102,7 @@ static void store_filter(factor *f, int64_t last) {
   int rank = f->labels.count, moved = axis_of(f, last);
   for (int axis = 0; axis < rank; axis++)
     axes[axis] = moved < 0 || axis < moved ? axis : axis + 1;
-  if (moved >= 0) {
+  if (rank && moved >= 0) {
     axes[rank - 1] = moved;
     for (int axis = moved; axis < rank - 1; axis++)
       f->labels.at[axis] = f->labels.at[axis + 1];
@@ -126,6 +126,7 @@ static void slide_signal(factor *f, const slide *slides, int count) {
   window w = {.sizes = {count, sizes}, .strides = CT_ALL, .dilations = {count, dilations}};
   for (int axis = 0, i = 0; i < count; axis++)
     for (const slide *s = slides; s < slides + count; s++)
+      // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a slide has a label
       if (f->labels.at[axis + i] == s->position && !ct_has_axis(w.axes, axis)) {
         w.axes |= ct_axis(axis);
         sizes[i] = s->taps;
@@ -159,6 +160,7 @@ static ct_value correlate(factor signal, factor filter, window w, ct_values shap
     if (!split_filter(&filter, s))
       return NULL;
   }
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a window has an axis
   store_filter(&filter, sum.labels.at[sum.labels.count - 1]);
   slide_signal(&signal, slides, count);
   sum.value =

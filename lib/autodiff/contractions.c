@@ -97,7 +97,9 @@ static void note_scanned(mover *m, const ct_node *node) {
 static int varying_operand(const mover *m, const ct_node *node) {
   if (node->op != &ct_op_dot)
     return -1;
-  return is_invariant(m, ct_operand(node, 1)) ? 0 : is_invariant(m, ct_operand(node, 0)) ? 1 : -1;
+  if (is_invariant(m, ct_operand(node, 1)))
+    return 0;
+  return is_invariant(m, ct_operand(node, 0)) ? 1 : -1;
 }
 
 // `x` is the dot's varying operand, or the part of it that meets that share of the matrix.

@@ -39,7 +39,8 @@ bool cut_in_halves(ct_builder *b, const char *name, ct_ints wrt, halves *h) {
                 .builder = b,
                 .operands = values_of(b->arguments),
                 .attributes = attributes};
-  if (!derivative_read_callee(&op) || !(op.body = improve_loops(op.body, op.body->results)))
+  op.body = derivative_read_callee(&op) ? improve_loops(op.body, op.body->results) : NULL;
+  if (!op.body)
     return false;
   h->result_count = op.body->results.count;
   h->body = linearize(&op, float_values(b, op.body->results), &h->linear);

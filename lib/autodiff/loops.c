@@ -26,7 +26,9 @@ static ct_values tidy(const ct_node *scan) {
     ct_value x = ct_operand(scan, i), inside = invariant_input(scan, i, carries);
     if (inside && i < carries)
       map_put(b->arena, &results, scan->results.items[i], x);
-    if (!inside && i >= carries && !(inside = map_get(&slices, x))) {
+    if (!inside && i >= carries)
+      inside = map_get(&slices, x);
+    if (!inside && i >= carries) {
       map_put(b->arena, &slices, x, inside = loop_slice(&l, x));
       map_put(b->arena, &stacks, inside, body->count ? NULL : x);
     }

@@ -161,6 +161,7 @@ static void check_finite(kernel *k, const stage *s, int input, span columns) {
       found = step.carried.at[0];
       PUSH(b->arena, steps, step);
     }
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the input has a loop
   ir_value x = input_element(&(reader){k, s}, n, input, loops, steps.at[steps.count - 1].mask);
   found = close_carrying(b, steps, ir_or(b, found, is_nonzero(b, ir_sub(b, x, x))));
   fail_if(k, any_lane(b, found));

@@ -13,9 +13,10 @@ static int tile_position(const stage *s, scope within, int loop) {
 span kernel_span(const kernel *k, const stage *s, int loop) {
   if (loop == s->skips && !IR_NULL(k->skipping.columns.from))
     return k->skipping.columns;
-  int position = tile_position(s, k->tile[ONE_INNER_TILE] ? ONE_INNER_TILE : WHOLE, loop);
-  return position >= 0 ? k->tile[ONE_INNER_TILE][position]
-                       : span_whole(k->b, cpu_extent(k->f, s->node->domain[loop]));
+  const span *tile = k->tile[ONE_INNER_TILE];
+  int position = tile_position(s, tile ? ONE_INNER_TILE : WHOLE, loop);
+  return tile && position >= 0 ? tile[position]
+                               : span_whole(k->b, cpu_extent(k->f, s->node->domain[loop]));
 }
 
 step_list kernel_open_loops(const kernel *k, const stage *s, loop_set which, lane_index *loops) {

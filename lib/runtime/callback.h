@@ -10,7 +10,7 @@ const ct_host_function *callback_find(const ct_host_function *functions, int cou
                                       const char *name);
 
 // The `call` of a host_frame. Once the call has failed, it gives zeros and calls nothing.
-void callback_run(call_frame *frame, const char *callee, void *const *buffers,
+void callback_run(call_frame *abi, const char *callee, void *const *buffers,
                   const int64_t *extents);
 
 #endif

@@ -77,7 +77,7 @@ static bool outgrows_cache(const cluster *c, int depth) {
   bool contracts = false;
   EACH (s, c->stages)
     contracts |= depth < c->depth && node_is_contraction(s->node, &(contraction){0});
-  return contracts && group_row_points((group){0, c->stages}, depth) > FAR_TILE_POINTS / 2;
+  return contracts && group_row_points((group){0, c->stages}, depth) > FAR_TILE_POINTS / 2.0;
 }
 
 static bool loses_by(const fusion *f, const cluster *c, int depth) {

@@ -121,7 +121,8 @@ static tail tail_of_scalar(analysis *an, node *n, ir_value value) {
   }
   if (is_masked(an, n, op)) {
     y = an->fills_if ? x : y;
-    if (!(uniform = y.uniform))
+    uniform = y.uniform;
+    if (!uniform)
       return y;
   }
   if (uniform)

@@ -47,7 +47,7 @@ void absorb_transposes(ct_body *body) {
     add_readers(b, &readers, node_inputs(node), node);
   EACH (node, body->nodes) {
     ct_value x = node->op == &ct_op_transpose ? ct_operand(node, 0) : NULL;
-    if (ct_defined_by(x, &ct_op_dot) && x->body == body && map_get(&readers, x) == node)
+    if (x && ct_defined_by(x, &ct_op_dot) && x->body == body && map_get(&readers, x) == node)
       absorb(node, x->node);
   }
   body_list(body, body->results);

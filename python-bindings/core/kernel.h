@@ -11,7 +11,7 @@ PyObject *wrap_kernel(ct_kernel *kernel, PyObject *server);
 bool convert_leaves(PyObject *leaves);
 
 // Calls an Executable on a list of arrays, with the GIL released.
-PyObject *run_executable(PyObject *executable, PyObject *arrays);
+PyObject *run_executable(PyObject *object, PyObject *arrays);
 // The leaves as a list of arrays, and their descriptors, which PyMem_Free frees. Null after
 // raising.
 PyObject *tensors_of(PyObject *leaves, DLTensor **tensors);

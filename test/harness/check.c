@@ -157,7 +157,7 @@ static bool consult(const runner *oracle, const arrays *inputs, reference *expec
   arrays near = nudged(oracle->trial, inputs), moved;
   if (!run(oracle, inputs, &expected->results) || !run(oracle, &near, &moved))
     return false;
-  for (int i = 0; i < moved.count; i++) {
+  for (int i = 0; i < moved.count && i < expected->results.count; i++) {
     const array *y = expected->results.at[i];
     double shift = 0;
     for (int64_t j = 0; j < y->count; j++) {
@@ -250,6 +250,7 @@ static const array *reversed(const array *x) {
 }
 
 static const array *stacked(const array *first, const array *second) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each run has every array
   ct_type type = {first->type.dtype, first->type.rank + 1, {2}};
   memcpy(type.extents + 1, first->type.extents, (size_t)first->type.rank * sizeof(int64_t));
   array *both = array_new(type);

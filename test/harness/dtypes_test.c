@@ -107,6 +107,7 @@ static wide as_signed(wide x, int bits) {
 static ct_value (*const integer_ops[])(ct_value, ct_value) = {INTEGER_OPS(BUILDER)};
 
 static uint64_t integer_reference(int op, wide x, wide y, int bits) {
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no power of two is 0
   return (uint64_t)(wide[]){INTEGER_OPS(REFERENCE)}[op];
 }
 
@@ -163,7 +164,8 @@ static uint64_t cast_reference(ct_dtype from, uint64_t bits, ct_dtype to) {
     return dtype_encode(to, real);
   wide least = dtype_least(to), most = (uint64_t)dtype_most(to);
   integer = isnan(real) ? 0 : (wide)fmin(fmax(real, -0x1p100), 0x1p100);
-  return (uint64_t)(integer < least ? least : integer > most ? most : integer);
+  integer = integer < least ? least : integer;
+  return (uint64_t)(integer > most ? most : integer);
 }
 
 // Casts x to each of a set of dtypes.

@@ -362,6 +362,7 @@ static void expect(const array *found, const char *text, const row *r, target wh
   const array *expected = parse(text);
   if (!same_type(&found->type, &expected->type))
     fail_msg("%s gives a %s, not %s", target_name(where), type_text(&found->type), text);
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each row has its results
   if (!ct_is_float(found->type.dtype) && found->count)
     assert_memory_equal(found->data, expected->data,
                         found->count * ct_dtype_size(found->type.dtype));

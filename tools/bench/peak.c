@@ -12,6 +12,7 @@ typedef float vector __attribute__((vector_size(LANES * sizeof(float))));
 // Enough to hide the latency of two pipes, and few enough for 16 registers.
 enum { CHAINS = 12 };
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): Python finds this name
 double multiply_add(long steps, float *seed);
 
 // Gives the floating-point operations done.

@@ -21,10 +21,11 @@ typedef struct {
   ((uint64_t)sizeof(ct_op) << 48 | (uint64_t)sizeof(ct_node) << 32 |                               \
    (uint64_t)sizeof(ct_builder) << 16 | sizeof(struct ct_variable))
 
+// What the loader looks for.
+__attribute__((visibility("default"))) extern const ct_plugin cotan_plugin;
+
 // CT_PLUGIN(.ops = ops, .passes = passes), once in a plug-in.
-#define CT_PLUGIN(...)                                                                             \
-  __attribute__((visibility("default")))                                                           \
-  const ct_plugin cotan_plugin = {CT_PLUGIN_LAYOUT, __VA_ARGS__}
+#define CT_PLUGIN(...) const ct_plugin cotan_plugin = {CT_PLUGIN_LAYOUT, __VA_ARGS__}
 
 typedef struct {
   // Sees each function before it is rewritten, to walk or analyse it. May be null.

@@ -14,8 +14,7 @@ static bool succeed(pass_job *job) {
 static ct_op op = {.name = "same", .summary = "x itself.", .operands = "a", .expand = same};
 static ct_pass pass = {.name = "succeed", .summary = "Do nothing", .run = succeed};
 
-ct_plugin cotan_plugin = { // NOLINT(misc-use-internal-linkage): the loader finds this name
-    CT_PLUGIN_LAYOUT, (const ct_op *[]){&op, NULL}, (const ct_pass *[]){&pass, NULL}};
+CT_PLUGIN(.ops = (const ct_op *[]){&op, NULL}, .passes = (const ct_pass *[]){&pass, NULL});
 
 static bool has_fault(const char *name) {
   const char *fault = getenv("FAULT");
@@ -23,7 +22,6 @@ static bool has_fault(const char *name) {
 }
 
 __attribute__((constructor)) static void add_fault(void) {
-  cotan_plugin.layout += has_fault("layout");
   op.summary = has_fault("summary") ? NULL : op.summary;
   op.name = has_fault("op") ? "add" : op.name;
   op.has_body = has_fault("body");
