@@ -11,13 +11,19 @@ bool has_accumulator(const stage *s) {
 }
 
 ir_type total_type(ir_builder *b, const node *n) {
-  bool is_long =
-      strcmp(n->combine, "arith.addf") == 0 && nominal_points(n, n->reduced) > SUM_BLOCK_TERMS;
+  bool is_long = strcmp(n->combine, "arith.addf") == 0 &&
+                 nominal_points(n, node_combined_loops(n)) > SUM_BLOCK_TERMS;
   return is_long && !node_is_contraction(n, &(contraction){0}) ? ir_float_type(b, 64) : n->element;
 }
 
 typedef void visitor(kernel *k, const stage *s, const lane_index *at, lane_mask mask,
                      const void *data);
+
+static span span_of_axis(const kernel *k, const stage *s, int axis) {
+  const node *n = s->node;
+  return n->kind == NODE_SCATTER ? span_whole(k->b, cpu_extent(k->f, n->shape[axis]))
+                                 : kernel_span(k, s, n->loop_of_axis[axis]);
+}
 
 // Visits the stage's elements in this tile, a vector at a time.
 static void visit_elements(kernel *k, const stage *s, visitor *visit, const void *data) {
@@ -33,12 +39,10 @@ static void visit_elements(kernel *k, const stage *s, visitor *visit, const void
   }
   int last = n->rank - 1, lanes = stage_lanes(s, k->f->target);
   for (int i = 0; i < last; i++) {
-    outer[i] =
-        sweep_open(b, sweep_by(b, kernel_span(k, s, n->loop_of_axis[axes[i]]), 1), NO_VALUES);
+    outer[i] = sweep_open(b, sweep_by(b, span_of_axis(k, s, axes[i]), 1), NO_VALUES);
     at[axes[i]] = outer[i].index;
   }
-  sweep_list sweeps =
-      sweep_vectors(b, kernel_span(k, s, n->loop_of_axis[axes[last]]), lanes, lanes, (int_list){0});
+  sweep_list sweeps = sweep_vectors(b, span_of_axis(k, s, axes[last]), lanes, lanes, (int_list){0});
   EACH (line, sweeps) {
     sweep_step step = sweep_open(b, line, NO_VALUES);
     at[axes[last]] = step.index;
@@ -52,7 +56,10 @@ static void visit_elements(kernel *k, const stage *s, visitor *visit, const void
 static void clear(kernel *k, const stage *s, const lane_index *at, lane_mask mask,
                   const void *data) {
   const buffer *totals = data;
-  ir_value identity = cpu_scalar(k->f, node_fill(s->node));
+  // A scatter only adds, and an element that it never meets must keep its sign.
+  ir_value identity = s->node->kind != NODE_SCATTER  ? cpu_scalar(k->f, node_fill(s->node))
+                      : ir_is_float(totals->element) ? ir_float(k->b, totals->element, -0.0)
+                                                     : ir_zero(k->b, totals->element);
   buffer_store(k->b, totals, at, mask, ir_resize(k->b, identity, totals->element));
 }
 
@@ -78,6 +85,8 @@ static void finish(kernel *k, const stage *s, const lane_index *at, lane_mask ma
         ir_binary(b, s->node->combine, share.carried.at[0], buffer_load(b, &totals, at, mask));
     total = sweep_close(b, &share, IR_VALUES(joined)).at[0];
   }
+  if (s->node->kind == NODE_SCATTER)
+    total = ir_add(b, ir_resize(b, buffer_load(b, &result, at, mask), totals.element), total);
   buffer_store(b, &result, at, mask, ir_resize(b, total, result.element));
 }
 

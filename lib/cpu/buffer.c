@@ -101,6 +101,32 @@ void buffer_store(ir_builder *b, const buffer *to, const lane_index *at, lane_ma
   store(b, to, a.lane ? ir_shuffle(b, value, value, a.width, a.lane) : value, a.address, a.mask);
 }
 
+// An idle lane updates a spare element, which saves a branch that data would decide.
+static void update_serially(ir_builder *b, ir_value addresses, lane_mask mask, const char *combine,
+                            ir_value value) {
+  ir_value active = mask_condition(b, mask);
+  ir_value spare = IR_NULL(active) ? IR_NONE : ir_stack_of(b, IR_VALUES(ir_i64(b, 0)));
+  for (int l = 0; l < mask.count; l++) {
+    ir_value lane = ir_i64(b, l), address = ir_lane(b, addresses, lane),
+             x = ir_lane(b, value, lane);
+    if (!IR_NULL(active))
+      address = ir_select(b, ir_lane(b, active, lane), address, spare);
+    if (combine)
+      x = ir_binary(b, combine, ir_load(b, ir_type_of(x), address, IR_NONE), x);
+    ir_store(b, x, address, IR_NONE);
+  }
+}
+
+void buffer_update(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
+                   const char *combine, ir_value value) {
+  access a = locate(b, to, at, mask);
+  if (mask.count > 1 && (a.width == 1 || ir_lanes(ir_type_of(a.address)) > 1))
+    update_serially(b, a.address, mask, combine, value);
+  else
+    buffer_store(b, to, at, mask,
+                 combine ? ir_binary(b, combine, buffer_load(b, to, at, mask), value) : value);
+}
+
 // Lane l of value i goes to l * count + i.
 static ir_value interleaved(ir_builder *b, ir_values values, int lanes) {
   int width = lanes * values.count;

@@ -22,6 +22,10 @@ ir_value buffer_load(ir_builder *b, const buffer *from, const lane_index *at, la
 // Writes a value for each step along the last axis, of which the lanes are `values.count` apart.
 void buffer_store_interleaved(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
                               ir_values values);
+// Joins each lane to its element by `combine`, or without one replaces it. Lanes that meet go in
+// order.
+void buffer_update(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
+                   const char *combine, ir_value value);
 // Lanes must write different elements.
 void buffer_store(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
                   ir_value value);

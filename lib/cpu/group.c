@@ -1,9 +1,36 @@
 // A group's tiles: their bands, and those bands' nests.
 #include "cpu/kernel.h"
 
+static bool may_stretch(group g) {
+  bool has_unknown_rows = false;
+  EACH (s, g.stages) {
+    if (!s->tile.count || s->inner_tile.count || node_is_contraction(s->node, &(contraction){0}))
+      return false;
+    for (int i = s->tile.count; i < s->loops.count; i++)
+      has_unknown_rows |= stage_extent(s, i).size == IR_DYNAMIC;
+  }
+  return has_unknown_rows;
+}
+
+ir_value tile_stretch(cpu_function *f, group g) {
+  if (!may_stretch(g))
+    return IR_NONE;
+  ir_builder *b = f->b;
+  const stage *first = g.stages.at[0];
+  ir_value one = ir_i64(b, 1), longest = one;
+  EACH (s, g.stages) {
+    ir_value points = ir_i64(b, (int64_t)nominal_points(s->node, node_unrolled(s->node)));
+    for (int i = s->tile.count; i < s->loops.count; i++)
+      points = cpu_size_product(f, points, cpu_extent(f, stage_extent(s, i)));
+    longest = ir_max(b, longest, points);
+  }
+  ir_value rows = ir_div(b, ir_i64(b, TILE_POINTS), longest);
+  return ir_max(b, ir_div(b, rows, ir_i64(b, first->tile.at[first->tile.count - 1])), one);
+}
+
 static ir_value tiles_along(const kernel *k, const stage *s, int position) {
   return ir_div_up(k->b, cpu_extent(k->f, stage_extent(s, position)),
-                   ir_i64(k->b, s->tile.at[position]));
+                   kernel_tile_length(k, s, ONE_TILE, position));
 }
 
 ir_value tile_count(const kernel *k, const stage *s, int depth) {
@@ -30,7 +57,8 @@ static span *tile_at(const kernel *k, const stage *s, ir_value number) {
       number = ir_div(b, number, ir_max(b, tiles_along(k, s, i), ir_i64(b, 1)));
       along = ir_sub(b, along, ir_mul(b, number, tiles_along(k, s, i)));
     }
-    tile[i] = span_part(b, tile[i], ir_mul(b, along, ir_i64(b, s->tile.at[i])), s->tile.at[i]);
+    ir_value length = kernel_tile_length(k, s, ONE_TILE, i);
+    tile[i] = span_from(b, tile[i], ir_mul(b, along, length), length);
   }
   return tile;
 }

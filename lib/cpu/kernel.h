@@ -24,6 +24,7 @@ typedef struct {
   map tiles, extras;        // and offsets in it, by node: of its tile, and of its working memory
   ir_value blocks;          // and of the packed operands of any contraction
   ir_value totals;          // the share's memory, where `extras` places what spans tasks
+  ir_value stretch;         // multiplies the last extent of its tile; null unless rows have a `?`
   prefetches ahead;
   skipping skipping;
   ir_value bypasses_cache; // an i1: whether its results do; null if they never do
@@ -31,6 +32,8 @@ typedef struct {
 
 // Emits a group, with its tasks' scratch at this offset in the workspace.
 void emit_group(cpu_function *f, group g, ir_value scratch);
+// Tiles are sized for rows of nominal length. Where a call's rows are shorter, a tile takes more.
+ir_value tile_stretch(cpu_function *f, group g);
 // Along a stage's first loops.
 ir_value tile_count(const kernel *k, const stage *s, int depth);
 // Emits the tile with this number along the loops that tasks divide, and all along the others.
@@ -63,6 +66,8 @@ typedef struct {
 kernel_sizes kernel_lay_out(kernel *k, group g);
 // The bytes that a contraction's packed operands take.
 int64_t packed_bytes(kernel *k, const stage *s, contraction roles);
+// How many steps a tile has along the loop at this position.
+ir_value kernel_tile_length(const kernel *k, const stage *s, scope within, int position);
 // The part of a stage's loop that this tile covers.
 span kernel_span(const kernel *k, const stage *s, int loop);
 // Opens those of a stage's loops that are in the set, and puts their indices in `loops`.

@@ -108,16 +108,15 @@ static lane_mask compare(ir_builder *b, lane_index x, bool below, ir_value limit
 }
 
 // A masked-off read of an unmapped page takes hundreds of cycles, so a position with no lane inside
-// the axis stops just beyond it. Padding strays too little to matter.
+// the axis moves to its start. Static padding strays too seldom to matter.
 static ir_value nearby(ir_builder *b, lane_index x, ir_value size, double last, int lanes) {
-  if (!IR_NULL(x.offsets) || x.stride < -1 || x.stride > 1)
+  bool may_overrun = !IR_SAME(x.bound, size) && (isinf(last) || x.high > last + MAX_STRAY);
+  if (!IR_NULL(x.offsets) || x.stride < -1 || x.stride > 1 || (x.low >= -MAX_STRAY && !may_overrun))
     return x.base;
-  ir_value base = x.base;
-  if (x.low < -MAX_STRAY)
-    base = ir_max(b, base, ir_i64(b, x.stride > 0 ? -lanes : -1));
-  if (!IR_SAME(x.bound, size) && (isinf(last) || x.high > last + MAX_STRAY))
-    base = ir_min(b, base, ir_add(b, size, ir_i64(b, x.stride < 0 ? lanes : 0)));
-  return base;
+  ir_value reach = ir_i64(b, x.stride ? lanes - 1 : 0), zero = ir_i64(b, 0);
+  ir_value highest = x.stride > 0 ? ir_add(b, x.base, reach) : x.base;
+  return ir_select(b, ir_compare(b, IR_BELOW, highest, ir_add(b, size, reach)), x.base,
+                   x.stride < 0 ? reach : zero);
 }
 
 bool index_confine(ir_builder *b, lane_index *x, ir_value size, lane_mask *mask) {

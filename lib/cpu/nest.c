@@ -35,9 +35,12 @@ static void write_sink(kernel *k, sink s, const lane_index *at, lane_mask mask, 
   bool accumulates = has_accumulator(s.stage);
   buffer to = accumulates ? accumulator_of(k, s.stage) : kernel_buffer(k, n);
   value = ir_resize(b, value, to.element);
-  if (accumulates || (n->kind == NODE_SCATTER && n->combine))
-    value = ir_binary(b, n->combine, buffer_load(b, &to, at, mask), value);
-  buffer_store(b, &to, at, mask, value);
+  if (n->kind == NODE_SCATTER)
+    buffer_update(b, &to, at, mask, n->combine, value);
+  else if (accumulates)
+    buffer_store(b, &to, at, mask, ir_binary(b, n->combine, buffer_load(b, &to, at, mask), value));
+  else
+    buffer_store(b, &to, at, mask, value);
 }
 
 // For a scatter that drops the updates that fall outside it.

@@ -10,6 +10,13 @@ static int tile_position(const stage *s, scope within, int loop) {
   return -1;
 }
 
+ir_value kernel_tile_length(const kernel *k, const stage *s, scope within, int position) {
+  int_list tile = stage_tile(s, within);
+  ir_value length = ir_i64(k->b, tile.at[position]);
+  return IR_NULL(k->stretch) || position < tile.count - 1 ? length
+                                                          : ir_mul(k->b, length, k->stretch);
+}
+
 span kernel_span(const kernel *k, const stage *s, int loop) {
   if (loop == s->skips && !IR_NULL(k->skipping.columns.from))
     return k->skipping.columns;
@@ -35,7 +42,7 @@ static ir_value stored_extent(const kernel *k, const node *n, int axis, scope wi
   ir_value size = cpu_extent(k->f, n->shape[axis]);
   int position = tile_position(n->stage, within, n->loop_of_axis[axis]);
   return position < 0 ? size
-                      : ir_min(k->b, size, ir_i64(k->b, stage_tile(n->stage, within).at[position]));
+                      : ir_min(k->b, size, kernel_tile_length(k, n->stage, within, position));
 }
 
 static ir_value stored_bytes(const kernel *k, const node *n, ir_type element, scope within) {

@@ -18,6 +18,14 @@ span span_part(ir_builder *b, span whole, ir_value offset, int64_t length) {
                 whole.unit && length % whole.unit == 0 ? whole.unit : 0};
 }
 
+span span_from(ir_builder *b, span whole, ir_value offset, ir_value length) {
+  int64_t known;
+  if (ir_known(length, &known))
+    return span_part(b, whole, offset, known);
+  return (span){ir_add(b, whole.from, offset), ir_min(b, length, ir_sub(b, whole.count, offset)),
+                whole.size, whole.most};
+}
+
 sweep sweep_by(ir_builder *b, span along, int lanes) {
   return (sweep){along, ir_i64(b, 0), along.count, lanes};
 }

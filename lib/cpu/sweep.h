@@ -15,6 +15,8 @@ typedef struct {
 span span_whole(ir_builder *b, ir_value size);
 // Up to `length` positions, starting `offset` into a span at a multiple of `length`.
 span span_part(ir_builder *b, span whole, ir_value offset, int64_t length);
+// The same for a length that may be known only at run time.
+span span_from(ir_builder *b, span whole, ir_value offset, ir_value length);
 
 // A loop over the offsets [start, end) of a span, by `lanes`.
 typedef struct {

@@ -112,7 +112,8 @@ static void emit_parallel_tasks(const kernel *k, const division *d) {
 
 void emit_group(cpu_function *f, group g, ir_value scratch) {
   ir_builder *b = f->b;
-  kernel k = {f, b, .ahead = group_prefetches(b->arena, g), .bypasses_cache = bypasses_cache(f, g)};
+  kernel k = {f, b, .stretch = tile_stretch(f, g), .ahead = group_prefetches(b->arena, g),
+              .bypasses_cache = bypasses_cache(f, g)};
   skip_find_mask(&k, g);
   division d = {g, tile_count(&k, g.stages.at[0], g.stages.at[0]->split),
                 .sizes = kernel_lay_out(&k, g)};

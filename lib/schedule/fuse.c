@@ -44,7 +44,7 @@ static void form_groups(graph *g, const target *t) {
   schedule_trace(g);
   EACH (n, g->nodes)
     if (n->stage)
-      schedule_vector_loop(g->arena, n->stage, t);
+      schedule_vector_loop(n->stage, t);
   schedule_groups(g, t);
 }
 

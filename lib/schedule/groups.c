@@ -174,7 +174,7 @@ static int inner_tileable(const stage *s) {
   contraction c;
   int depth = 0;
   while (depth < s->tileable && !node_is_contraction(s->node, &c) &&
-         (stage_spans_tiles(s) || !(s->node->reduced & LOOP(s->loops.at[depth]))))
+         (stage_spans_tiles(s) || !(node_combined_loops(s->node) & LOOP(s->loops.at[depth]))))
     depth++;
   return depth;
 }

@@ -112,7 +112,7 @@ int node_axis_of_loop(const node *n, int loop) {
 }
 
 void node_layout(const node *n, bool row_major, int *axes) {
-  loop_set unrolled = row_major ? 0 : node_unrolled(n);
+  loop_set unrolled = row_major || n->kind == NODE_SCATTER ? 0 : node_unrolled(n);
   for (int outer = 1, placed = 0; outer >= 0; outer--)
     for (int axis = 0; axis < n->rank; axis++)
       if ((unrolled && unrolled & LOOP(n->loop_of_axis[axis])) == outer)

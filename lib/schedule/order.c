@@ -1,6 +1,8 @@
 // The order of a stage's loops, which decides the stages that it can share tiles with.
 #include "schedule/stage.h"
 
+#include <string.h>
+
 // Appends the loops of a set in the order of an input that has them all, else in their own.
 static void append_loops(arena *a, stage *s, loop_set loops) {
   const node *n = s->node;
@@ -81,17 +83,28 @@ static void order_contraction(arena *a, stage *s, contraction c, loop_set loops,
   s->cost = 1;
 }
 
-// Only iterations that cannot write the same element may run in parallel.
-static void order_scatter(arena *a, stage *s, loop_set loops) {
-  loop_set distinct = 0;
-  for (int axis = 0; axis < s->node->rank; axis++) {
-    place p = place_of_write(a, s->node, axis);
-    if (p.step)
-      distinct |= p.loops;
+// Whether a scatter adds so many narrow rows into so few that each task should have a copy of them.
+static bool may_scatter_apart(const node *n, loop_set combined, const target *t) {
+  double elements = nominal_elements(n);
+  return n->combine && strstr(n->combine, "add") &&
+         mlirShapedTypeHasStaticShape(ir_type_of(n->value)) &&
+         elements * sizeof(double) <= BLOCK_BYTES &&
+         nominal_points(n, ~combined) * ir_bytes(n->element) <
+             MAX_VECTOR_REGISTERS * t->vector_bytes * t->threads &&
+         nominal_points(n, ALL_LOOPS) >= elements * TERMS_PER_ACCUMULATOR * t->threads;
+}
+
+// Otherwise only steps that cannot write the same element may run in parallel.
+static void order_scatter(arena *a, stage *s, loop_set loops, const target *t) {
+  loop_set combined = node_combined_loops(s->node);
+  if (may_scatter_apart(s->node, combined, t)) {
+    append_loops(a, s, loops);
+    s->tileable = s->loops.count;
+    return;
   }
-  append_loops(a, s, loops & distinct);
+  append_loops(a, s, loops & ~combined);
   s->tileable = s->loops.count;
-  append_loops(a, s, loops & ~distinct);
+  append_loops(a, s, loops & combined);
 }
 
 // Tiling a reduced loop gives each task a copy of the whole output to accumulate in.
@@ -108,7 +121,7 @@ void schedule_loop_order(arena *a, stage *s, const target *t) {
   if (node_is_contraction(n, &c)) {
     order_contraction(a, s, c, loops, t);
   } else if (n->kind == NODE_SCATTER) {
-    order_scatter(a, s, loops);
+    order_scatter(a, s, loops, t);
   } else if (n->along >= 0) {
     append_loops(a, s, ~LOOP(n->along));
     s->tileable = s->loops.count;

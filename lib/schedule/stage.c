@@ -38,8 +38,9 @@ int stage_task_cost(const stage *s) {
 }
 
 static bool reduces_within(const stage *s, int depth) {
+  loop_set combined = depth ? node_combined_loops(s->node) : 0;
   for (int i = 0; i < depth; i++)
-    if (s->node->reduced & LOOP(s->loops.at[i]))
+    if (combined & LOOP(s->loops.at[i]))
       return true;
   return false;
 }

@@ -21,8 +21,11 @@ typedef struct {
   bool linear; // it is step * loop + offset, with no unknown part
 } place;
 
-// Where a node's own loops write along an axis.
-place place_of_write(arena *a, const node *n, int axis);
+// Where a node writes along each axis as these loops move and its others stand still. Returns those
+// of them whose steps never meet.
+loop_set node_writes(const node *n, loop_set moving, place *at);
+// The loops whose steps may write the same element: a reduction's, or a scatter's.
+loop_set node_combined_loops(const node *n);
 
 typedef struct {
   const node *source; // in memory
@@ -141,7 +144,7 @@ bool node_must_be_stored(const node *n);
 void schedule_loop_order(arena *a, stage *s, const target *t);
 // Finds what each stage reads.
 void schedule_trace(graph *g);
-void schedule_vector_loop(arena *a, stage *s, const target *t);
+void schedule_vector_loop(stage *s, const target *t);
 void schedule_groups(graph *g, const target *t);
 // Gives groups their own copies of the large stages that are better made again than kept. True if
 // it has changed the IR, so that the graph is out of date.

@@ -50,7 +50,7 @@ static bool sweeps_in_order(const stage *s, stage_read read, int depth) {
 
 static bool has_shape_of_loops(const node *n, const stage *s) {
   for (int axis = 0; n->rank == s->loops.count && axis < n->rank; axis++)
-    if (!extent_equal(n->shape[axis], stage_extent(s, axis)))
+    if (nominal(n->shape[axis]) != nominal(stage_extent(s, axis)))
       return false;
   return n->rank == s->loops.count;
 }

@@ -78,10 +78,28 @@ static place *own_loops(arena *a, const node *n) {
   return loops;
 }
 
-place place_of_write(arena *a, const node *n, int axis) {
+// The loops that are not `moving` stand still.
+static place place_of_write(const node *n, int axis, loop_set moving) {
+  place loops[MAX_LOOPS];
+  for (int d = 0; d < n->loop_count; d++)
+    loops[d] = moving & LOOP(d) ? place_of_loop(n, d) : (place){0};
   if (n->kind != NODE_SCATTER)
-    return place_of_loop(n, n->loop_of_axis[axis]);
-  return evaluate(n, mlirAffineMapGetResult(n->inputs.at[0].map, axis), own_loops(a, n));
+    return loops[n->loop_of_axis[axis]];
+  return evaluate(n, mlirAffineMapGetResult(n->inputs.at[0].map, axis), loops);
+}
+
+loop_set node_writes(const node *n, loop_set moving, place *at) {
+  loop_set distinct = 0;
+  for (int axis = 0; axis < n->rank; axis++) {
+    at[axis] = place_of_write(n, axis, moving);
+    distinct |= at[axis].step ? at[axis].loops : 0;
+  }
+  return distinct;
+}
+
+loop_set node_combined_loops(const node *n) {
+  place at[MAX_LOOPS];
+  return n->kind == NODE_SCATTER ? ~node_writes(n, ALL_LOOPS, at) : n->reduced;
 }
 
 typedef struct {

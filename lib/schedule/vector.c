@@ -5,6 +5,8 @@
 
 // In instructions, for a vector whose lanes are this far apart.
 enum { CONTIGUOUS_COST = 1, SHUFFLED_COST = 4, TURN_COST = 6 };
+// And for each lane of a scatter that updates one element at a time.
+enum { SERIAL_UPDATE_COST = 5 };
 
 static double cost_of_access(const node *n, const place *at, int loop, int lanes) {
   int axes[MAX_LOOPS];
@@ -82,10 +84,9 @@ static void consider_turn(stage *s, int lanes, double least) {
   }
 }
 
-void schedule_vector_loop(arena *a, stage *s, const target *t) {
+void schedule_vector_loop(stage *s, const target *t) {
   const node *n = s->node;
-  int candidates = n->kind == NODE_SCATTER ? s->tileable : s->loops.count;
-  if (!candidates || n->kind == NODE_SORT)
+  if (!s->loops.count || n->kind == NODE_SORT)
     return;
   s->vector = (int)s->loops.at[0];
   int lanes = stage_lanes(s, t);
@@ -96,20 +97,29 @@ void schedule_vector_loop(arena *a, stage *s, const target *t) {
     return;
   }
 
-  place *writes = NEW(a, place, n->rank);
-  for (int axis = 0; axis < n->rank; axis++)
-    writes[axis] = place_of_write(a, n, axis);
+  s->vector = -1;
+  int serial = 0;
   double least = INFINITY, copies = nominal_points(n, node_unrolled(n));
-  for (int i = 0; i < candidates; i++) {
+  for (int i = 0; i < s->loops.count; i++) {
     int loop = (int)s->loops.at[i];
-    double moves = cost_of_reads(s, -1, loop, lanes) + cost_of_access(n, writes, loop, lanes);
+    place writes[MAX_LOOPS];
+    // A scatter that replaces must keep its updates in order, where they may meet.
+    if (!(node_writes(n, n->combine ? LOOP(loop) : ALL_LOOPS, writes) & LOOP(loop)) &&
+        n->kind == NODE_SCATTER && !n->combine && loop != n->loop_count - 1)
+      continue;
+    double write = cost_of_access(n, writes, loop, lanes);
+    if (n->kind == NODE_SCATTER && (write == 0 || write > SHUFFLED_COST))
+      write = SERIAL_UPDATE_COST * lanes;
+    double moves = cost_of_reads(s, -1, loop, lanes) + write;
     double cost = (s->cost + moves * copies) * waste(n, loop, lanes);
     // An inner loop walks memory in order, so an outer one has to be clearly better.
     if (cost <= 1.25 * least) {
       least = fmin(cost, least);
       s->vector = loop;
+      serial = n->kind == NODE_SCATTER && write > SHUFFLED_COST ? (int)(write * copies) : 0;
     }
   }
+  s->cost += serial;
   if (node_is_pointwise(n) && copies == 1 && s->cost <= MAX_TURN_COST)
     consider_turn(s, lanes, least);
 }

@@ -491,6 +491,18 @@ static void long_sums_are_blocked(void **state) {
   }
 }
 
+static void long_segment_sums_are_blocked(void **state) {
+  (void)state;
+  trial t = trial_begin();
+  arrays_add(&t.runs[0], array_random(&(rng){0}, CT_TYPE(CT_F32, 2000000), 0.1F, 0.1F));
+  ct_builder *b = ct_define(t.module, "f");
+  ct_value x = ct_argument(b, t.runs[0].at[0]->type), two = ct_int(b, 2);
+  t.function =
+      ct_return(b, CT_VALUES(ct_segment_sum(x, ct_mod(ct_iota(ct_dim(x, 0), CT_I32), two), two)));
+  assert_accurate(&t, 1e6 * 0.1F);
+  trial_end(&t);
+}
+
 static void counts_pass_32_bits(void **state) {
   (void)state;
   trial t = outer_sum(CT_I64, 46349, 1);
@@ -524,6 +536,7 @@ int main(void) {
     tests[i] = test_of(rows[i].name, holds, &rows[i]);
   const struct CMUnitTest rules[] = {
       cmocka_unit_test(long_sums_are_blocked),
+      cmocka_unit_test(long_segment_sums_are_blocked),
       cmocka_unit_test(counts_pass_32_bits),
       cmocka_unit_test(rank_32),
   };

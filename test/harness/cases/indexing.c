@@ -62,6 +62,9 @@ CASE("dynamic_update_slice", ALL,
      "a");
 CASE("segment_sum", NUMBERS, ct_segment_sum(x, y, ct_int(b, 4)), "(np.arange(4)[:, None] == y) @ x",
      {X, {INDEX32, "a", '6'}});
+CASE("segment_sum: many into few", F32 | I32, ct_segment_sum(x, y, ct_int(b, 3)),
+     "(np.arange(3)[:, None] == y.ravel()) @ x.reshape(-1, 5)",
+     {{ANY, "ab5"}, {INDEX32, "ab", '4'}});
 CASE("searchsorted", ALL, ct_searchsorted(ct_sort(x, 0, false), y, true),
      "np.sort(x).searchsorted(y, 'right')", {ROW, {ANY, "ac"}});
 CASE("interp", F64, ct_interp(x, ct_sub(ct_cumsum(y, 0, false), ct_float(b, 2.5)), z),
