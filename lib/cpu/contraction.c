@@ -41,12 +41,6 @@ block_step block_open(const product *p, ir_values carried) {
   return at;
 }
 
-ir_values block_close(const product *p, const block_step *at, ir_values carried) {
-  for (int i = at->steps.count - 1; i >= 0; i--)
-    carried = sweep_close(p->k->b, &at->steps.at[i], carried);
-  return carried;
-}
-
 static ir_value multiply_add(const product *p, ir_value x, ir_value y, ir_value total) {
   ir_builder *b = p->k->b;
   return p->k->f->target->math.fma ? ir_fma(b, x, y, total) : ir_add(b, ir_mul(b, x, y), total);
@@ -68,7 +62,7 @@ static ir_values sum_block(const product *p, const sweep_step *strip, int rows) 
     for (int v = 0; v < p->vectors; v++, i++)
       sums[i] = multiply_add(p, left, right[v], step.carried.at[i]);
   }
-  return block_close(p, &step, (ir_values){sums, count});
+  return sweep_close_each(b, step.steps, (ir_values){sums, count});
 }
 
 // Moves to one of the micro-kernel's sums, and returns its place in C.

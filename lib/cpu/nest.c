@@ -1,6 +1,8 @@
 // The loops of a nest: scalar ones outside, then a line of vectors that serves all of its stages.
 #include "cpu/kernel.h"
 
+#include <math.h>
+
 // What one stage writes at one point of its unrolled axes.
 typedef struct {
   const stage *stage;
@@ -15,6 +17,7 @@ typedef struct {
   int narrow, wide; // lanes in one register, and in one step
   int_list breaks;
   int columns; // the position of the loop that all its reductions take down columns, else -1
+  int lines;   // the first position from which its reductions keep their totals in vectors
 } nest;
 
 static void set_loop(const nest *t, int position, lane_index index) {
@@ -177,10 +180,18 @@ static ir_values emit_vectors(const nest *t, span along) {
   ir_values totals = NO_VALUES;
   sweep_list sweeps = sweep_vectors(b, along, t->narrow, t->wide, t->breaks);
   EACH (line, sweeps) {
-    sweep_step step = sweep_open(b, line, identities(t, line.lanes, false));
-    set_loop(t, vector_position(t->first), step.index);
+    ir_values more = identities(t, line.lanes, false);
+    step_list steps = {0};
+    for (int i = t->lines; i <= vector_position(t->first); i++) {
+      span rows = kernel_span(t->k, t->first, (int)t->first->loops.at[i]);
+      sweep_step step =
+          sweep_open(b, i < vector_position(t->first) ? sweep_by(b, rows, 1) : line, more);
+      set_loop(t, i, step.index);
+      more = step.carried;
+      PUSH(b->arena, steps, step);
+    }
     prefetch(t, line.lanes);
-    ir_values more = sweep_close(b, &step, emit_step(t, step.mask, step.carried));
+    more = sweep_close_each(b, steps, emit_step(t, steps.at[steps.count - 1].mask, more));
     totals = join_totals(t, totals, more, t->narrow);
   }
   return totals.count ? totals : identities(t, 1, false);
@@ -244,6 +255,8 @@ static void emit_loops(const nest *t) {
   loop_set inner = s->vector < 0 ? 0 : LOOP(s->vector);
   if (t->columns >= 0)
     inner |= LOOP(s->loops.at[t->columns]);
+  for (int i = t->lines; i < vector_position(s); i++)
+    inner |= LOOP(s->loops.at[i]);
   step_list outer = kernel_open_loops(t->k, s, ~inner, loops);
   EACH (loop, s->loops)
     set_loop(t, loop_at, loops[loop]);
@@ -268,6 +281,27 @@ static void add_sinks(nest *t, const stage *s) {
   }
 }
 
+// Short lines that are reduced together share one fold across the lanes.
+static int first_joined_line(const nest *t) {
+  const stage *s = t->first;
+  int first = vector_position(s);
+  if (first < 1 || t->columns >= 0)
+    return first;
+  double terms = ceil((double)kernel_span(t->k, s, s->vector).most / t->wide);
+  for (; first > 0; first--) {
+    terms *= (double)kernel_span(t->k, s, (int)s->loops.at[first - 1]).most;
+    bool joins = false;
+    EACH (other, t->sinks) {
+      if (other.in_line && !(other.stage->node->reduced & LOOP(other.stage->loops.at[first - 1])))
+        return first;
+      joins |= other.in_line;
+    }
+    if (!joins || terms > 2 * SUM_BLOCK_TERMS)
+      break;
+  }
+  return first;
+}
+
 void emit_nest(kernel *k, stage_list stages) {
   const target *cpu = k->f->target;
   nest t = {k, stages.at[0], .narrow = cpu->vector_bytes};
@@ -283,6 +317,7 @@ void emit_nest(kernel *k, stage_list stages) {
   while (registers > 1 && registers * cost > VECTOR_BODY_COST * cpu->registers)
     registers /= 2;
   t.wide = t.narrow * registers;
+  t.lines = first_joined_line(&t);
 
   EACH (s, stages)
     if (has_accumulator(s) && !stage_spans_tiles(s)) {

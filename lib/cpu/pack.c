@@ -61,7 +61,7 @@ void pack_left(product *p) {
   p->loops[p->roles.m] = rows.index;
   ir_store(b, operand(p, p->roles.a, rows.mask), in_left(p, step.offset, rows.offset), IR_NONE);
   sweep_close(b, &rows, NO_VALUES);
-  block_close(p, &step, NO_VALUES);
+  sweep_close_all(b, step.steps);
 }
 
 ir_value left_element(const product *p, const block_step *step, const sweep_step *strip, int row) {
@@ -93,7 +93,7 @@ static void pack_along_n(product *p) {
     ir_store(b, operand(p, p->roles.b, panel_select(p, v)),
              in_right(p, step.offset, ir_i64(b, (int64_t)v * p->lanes)), IR_NONE);
   sweep_close(b, &p->panel, NO_VALUES);
-  block_close(p, &step, NO_VALUES);
+  sweep_close_all(b, step.steps);
 }
 
 static void pack_along_k(product *p) {

@@ -34,7 +34,6 @@ typedef struct {
 } block_step;
 
 block_step block_open(const product *p, ir_values carried);
-ir_values block_close(const product *p, const block_step *at, ir_values carried);
 // Moves to one of the present panel's vectors, and returns its lanes.
 lane_mask panel_select(const product *p, int vector);
 // Moves to a row of the block.

@@ -75,9 +75,7 @@ static ir_value open_rows(const kernel *k, int depth, scope within, lane_index *
 }
 
 static ir_value close_carrying(ir_builder *b, step_list steps, ir_value carried) {
-  for (int i = steps.count - 1; i >= 0; i--)
-    carried = sweep_close(b, &steps.at[i], IR_VALUES(carried)).at[0];
-  return carried;
+  return sweep_close_each(b, steps, IR_VALUES(carried)).at[0];
 }
 
 // The lanes of a step along the columns that some row of the tile keeps.

@@ -118,9 +118,14 @@ ir_values sweep_close(ir_builder *b, const sweep_step *step, ir_values carried) 
                      carried.count};
 }
 
-void sweep_close_all(ir_builder *b, step_list steps) {
+ir_values sweep_close_each(ir_builder *b, step_list steps, ir_values carried) {
   for (int i = steps.count - 1; i >= 0; i--)
-    sweep_close(b, &steps.at[i], NO_VALUES);
+    carried = sweep_close(b, &steps.at[i], carried);
+  return carried;
+}
+
+void sweep_close_all(ir_builder *b, step_list steps) {
+  sweep_close_each(b, steps, NO_VALUES);
 }
 
 lane_index sweep_lane(ir_builder *b, const sweep_step *step, ir_value lane) {

@@ -53,7 +53,8 @@ lane_index sweep_lane(ir_builder *b, const sweep_step *step, ir_value lane);
 
 typedef LIST(sweep_step) step_list;
 
-// Closes nested loops that carry nothing, given outermost first.
+// Closes nested loops, given outermost first, that all carry the same values, or nothing.
+ir_values sweep_close_each(ir_builder *b, step_list steps, ir_values carried);
 void sweep_close_all(ir_builder *b, step_list steps);
 
 #define NO_VALUES ((ir_values){0})

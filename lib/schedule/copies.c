@@ -1,5 +1,6 @@
 // A scatter writes into its destination, a loop into its first values, and a body's results are
 // computed where the caller wants them. Where that memory is not theirs to take, they get a copy.
+// So does a tensor that is read many times, in an order that does not suit its layout.
 #include "schedule/stage.h"
 
 // A view of x with this shape, in which axes i and j change places.
@@ -31,28 +32,52 @@ static void copy_input(graph *g, const node *n, int input) {
   mlirOperationSetOperand(n->op, bounds + input, ir_result(copy, 0));
 }
 
-// A contraction in a loop would transpose its right operand at every step, so one from outside gets
-// a copy that lies the other way.
-static void turn_invariant(graph *g, const node *n) {
-  contraction c;
-  if (!n->body->owner || n->body->owner->kind != NODE_LOOP || !node_is_contraction(n, &c))
-    return;
-  node_input input = n->inputs.at[c.b];
-  const node *source = input.source;
+// Gives an op a copy of its input in which an axis has changed places with the last.
+static void relay_input(graph *g, const node *n, int input, int axis) {
+  const node *source = n->inputs.at[input].source, *outermost = n;
+  while (outermost->body != source->body)
+    outermost = outermost->body->owner;
   int last = source->rank - 1;
-  for (int axis = 0; axis < last && source->body != n->body; axis++) {
-    if (loop_of_expression(mlirAffineMapGetResult(input.map, axis)) != c.n)
-      continue;
-    extent *shape = arena_copy(g->arena, source->shape, (size_t)source->rank, sizeof(extent));
-    shape[axis] = source->shape[last];
-    shape[last] = source->shape[axis];
-    ir_builder b = ir_before(g->arena, n->body->owner->op);
-    ir_op turned = view_of(&b, source->value, source, shape, axis, last);
-    ir_set(turned, SCHEDULE_STORED, mlirUnitAttrGet(b.context));
-    b = ir_before(g->arena, n->op);
-    ir_op back = view_of(&b, ir_result(turned, 0), source, source->shape, axis, last);
-    mlirOperationSetOperand(n->op, c.b, ir_result(back, 0));
+  extent *shape = arena_copy(g->arena, source->shape, (size_t)source->rank, sizeof(extent));
+  shape[axis] = source->shape[last];
+  shape[last] = source->shape[axis];
+  ir_builder b = ir_before(g->arena, outermost->op);
+  ir_op copy = view_of(&b, source->value, source, shape, axis, last);
+  ir_set(copy, SCHEDULE_STORED, mlirUnitAttrGet(b.context));
+  b = ir_before(g->arena, n->op);
+  ir_op back = view_of(&b, ir_result(copy, 0), source, source->shape, axis, last);
+  mlirOperationSetOperand(n->op, input, ir_result(back, 0));
+}
+
+// A contraction in a loop would transpose its right operand at every step.
+static void turn_invariant(graph *g, const node *n, contraction c) {
+  node_input input = n->inputs.at[c.b];
+  if (input.source->body == n->body || n->body->owner->kind != NODE_LOOP)
+    return;
+  for (int axis = 0; axis + 1 < input.source->rank; axis++)
+    if (loop_of_expression(mlirAffineMapGetResult(input.map, axis)) == c.n)
+      relay_input(g, n, c.b, axis);
+}
+
+// Each vector of a row-major tensor with a short last axis takes shuffles to read. A copy has that
+// axis outermost, as the scheduler's own buffers do.
+static void separate_planes(graph *g, const node *n) {
+  EACH (input, n->inputs) {
+    const node *source = input.source;
+    double planes = source->rank ? nominal(source->shape[source->rank - 1]) : 0;
+    if (planes > 1 && planes <= SMALL_EXTENT && node_is_pinned(source) &&
+        nominal_elements(source) > MAX_UNROLLED * planes &&
+        nominal_points(n, ALL_LOOPS) >= READS_PER_COPY * nominal_elements(source))
+      relay_input(g, n, input_at, source->rank - 1);
   }
+}
+
+static void improve_layouts(graph *g, const node *n) {
+  contraction c;
+  if (node_is_contraction(n, &c))
+    turn_invariant(g, n, c);
+  else if (n->kind == NODE_GENERIC)
+    separate_planes(g, n);
 }
 
 static bool is_read_only(const node *n) {
@@ -108,7 +133,7 @@ graph *schedule_copies(arena *a, ir_op function) {
     return NULL;
   EACH (n, g->nodes) {
     copy_overwritten(g, n);
-    turn_invariant(g, n);
+    improve_layouts(g, n);
   }
   g = graph_read(a, function); // homes have changed
   EACH (n, g->nodes)

@@ -81,7 +81,7 @@ bool node_is_pinned(const node *n) {
 }
 
 bool node_is_given(const node *n) {
-  while (n->kind == NODE_VIEW)
+  while (n->kind == NODE_VIEW && n->inputs.count == 1)
     n = n->inputs.at[0].source;
   return n->kind == NODE_ARGUMENT || n->kind == NODE_CONSTANT || n->kind == NODE_CARRY;
 }

@@ -48,10 +48,13 @@ bool node_has_guard(const node *n) {
   return false;
 }
 
+// A view that costs nothing, such as a window, passes the need on to its source.
 static bool is_read_repeatedly(const node *n) {
   EACH (user, n->users)
     if (user->body != n->body ||
-        nominal_points(user, ALL_LOOPS) > SMALL_EXTENT * nominal_elements(n))
+        nominal_points(user, ALL_LOOPS) > SMALL_EXTENT * nominal_elements(n) ||
+        (user->kind == NODE_VIEW && user->inputs.count == 1 &&
+         nominal_elements(user) > nominal_elements(n) && is_read_repeatedly(user)))
       return true;
   return false;
 }

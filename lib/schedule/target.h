@@ -42,6 +42,8 @@ enum {
   RECOMPUTE_PRODUCT_BYTES = 16 << 20,
   // A value made from positions alone, such as a mask, is recomputed up to this cost.
   MAX_INDEX_COST = 12,
+  // A copy in a better layout pays once it is read this many times.
+  READS_PER_COPY = 16,
   // A longer expression is cut by a store, which bounds spills and the compiler's recursion.
   MAX_INLINE_COST = 256,
   // More stages in one loop run out of registers and of the prefetcher's streams.
@@ -107,12 +109,12 @@ enum {
   // A transposing stage repeats its body for each lane, so it must be this cheap.
   MAX_TURN_COST = 12,
   MIN_TURN_EXTENT = 16,
-  // Handing work to a thread costs about a microsecond, so a task gets at least four.
-  TASK_COST = 24576,
+  // Handing work to a thread costs about a microsecond, so a task gets at least that.
+  TASK_COST = 8192,
   // In a loop the workers are awake, and each finds its rows in its own cache.
   LOOP_TASK_COST = 4096,
   // Longer work is cut into more shares than tasks, if their accumulators are this small.
-  SHARE_COST = 16 * TASK_COST,
+  SHARE_COST = 48 * TASK_COST,
   SHARES_PER_TASK = 16,
   SHARED_ACCUMULATOR_BYTES = 32768,
   // A band that costs this much on each tile does not notice being called as a function.
