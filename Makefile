@@ -3,6 +3,7 @@
 #   make         the library, the tools and the examples
 #   make demo    trains a network on Fashion-MNIST
 #   make test    every test, then again under ASan and UBSan
+#   make test-aarch64   runs the harness on AArch64 code, under qemu
 #   make bench   times Cotan beside its peers; BENCH="heat scaling" picks programs and tables
 #   make torch   installs PyTorch for `make bench` through micromamba; or set TORCH to a Python
 #   make wheel   builds dist/*.whl, and tries it in a fresh environment
@@ -16,7 +17,7 @@ TORCH ?= $(wildcard build/torch/bin/python)
 LLVM_BIN = $(if $(LLVM_ROOT),$(LLVM_ROOT),/usr/lib/llvm-22)/bin
 SOURCES = $(shell find dialect lib tools python-bindings test docs -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: all configure demo test bench torch wheel docs lint format clean
+.PHONY: all configure demo test test-aarch64 bench torch wheel docs lint format clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -39,6 +40,18 @@ test: all $(VENV)/installed
 	@cmake -G Ninja -S . -B build/sanitize --log-level=WARNING -DCOTAN_SANITIZE=ON -DCOTAN_PYTHON=OFF
 	@cmake --build build/sanitize --parallel $(JOBS)
 	$(CTEST) --test-dir build/sanitize
+
+test-aarch64: all build/test/aarch64-runner
+	PATH=$(LLVM_BIN):$$PATH QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_CPU=cortex-a53 \
+	  COTAN_HARNESS_RUNNER=$(abspath build/test/aarch64-runner) \
+	  $(CTEST) --test-dir build --tests-regex '^(ops|dtypes|semantics|programs)_test$$'
+
+# It links libm for the kernels that it loads.
+build/test/aarch64-runner: configure
+	@tools/setup.sh aarch64
+	$(LLVM_BIN)/clang --target=aarch64-linux-gnu -fuse-ld=lld -O2 -D_GNU_SOURCE -Ilib -Ilib/include \
+	  $(filter-out %/callback_code.c,$(wildcard lib/runtime/*.c)) lib/support/dtype.c \
+	  test/harness/array.c test/harness/call.c test/harness/aarch64/runner.c -lm -o $@
 
 bench: configure $(VENV)/installed
 	@cmake --build build --parallel $(JOBS) --target cotan-python tensor-run

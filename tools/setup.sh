@@ -5,6 +5,7 @@ set -euo pipefail
 
 declare -A system=(
   [build]="cmake ninja-build pkg-config libffi-dev libdlpack-dev libcmocka-dev zlib1g-dev python3-dev"
+  [aarch64]="qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross"
   [data]="dataset-fashion-mnist"
   [python]="python3-venv"
   [lint]="python3-venv"

@@ -4,7 +4,6 @@
 #include "runtime/frame.h"
 #include "runtime/tensor.h"
 
-#include <ffi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,24 +14,6 @@ const ct_host_function *callback_find(const ct_host_function *functions, int cou
     if (!functions[i].name || strcmp(functions[i].name, name) == 0)
       return &functions[i];
   return NULL;
-}
-
-static bool call_code(const ct_host_function *function, const ct_host_request *request,
-                      void *const *buffers, ct_failure *failure) {
-  ffi_type *parameters[CALL_MAX_TENSORS + 1];
-  void *arguments[CALL_MAX_TENSORS + 1];
-  int count = request->input_count + request->output_count;
-  for (int i = 0; i <= count; i++) {
-    parameters[i] = &ffi_type_pointer;
-    arguments[i] = i < count ? (void *)&buffers[i] : (void *)&function->data;
-  }
-  ffi_cif prototype;
-  if (ffi_prep_cif(&prototype, FFI_DEFAULT_ABI, (unsigned)count + 1, &ffi_type_sint, parameters) !=
-      FFI_OK)
-    return FAIL(failure, false, "libffi cannot call it");
-  ffi_sarg status = 0;
-  ffi_call(&prototype, function->code, &status, arguments);
-  return !status || FAIL(failure, false, "it returned %d", (int)status);
 }
 
 void callback_run(call_frame *abi, const char *callee, void *const *buffers,
@@ -60,7 +41,7 @@ void callback_run(call_frame *abi, const char *callee, void *const *buffers,
     const ct_host_function *function =
         callback_find(kernel->host_functions, kernel->host_function_count, name);
     ct_failure cause = {"it gave no reason"};
-    if (function->code ? call_code(function, &request, buffers, &cause)
+    if (function->code ? callback_call_code(function, &request, buffers, &cause)
                        : function->call(function->data, &request, &cause))
       return;
     atomic_store(&frame->lowest_site, -1);

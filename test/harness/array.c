@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void require(bool holds, const char *what) {
+void require(bool holds, const char *what) {
   if (holds)
     return;
   (void)fprintf(stderr, "the harness cannot %s\n", what);
@@ -44,7 +44,8 @@ void *guarded_memory(size_t size) {
   *m = (mapping){.size = inner + 2 * page, .next = mappings};
   mappings = m;
   m->start = mmap(NULL, m->size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  require(m->start != MAP_FAILED && !mprotect(m->start + page, inner, PROT_READ | PROT_WRITE),
+  require(m->start != MAP_FAILED &&
+              (!inner || !mprotect(m->start + page, inner, PROT_READ | PROT_WRITE)),
           "map memory");
   memset(m->start + page, 0xff, inner);
   return m->start + page + (++mapping_count % 4 ? inner - size : 0);

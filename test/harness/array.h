@@ -22,6 +22,9 @@ typedef struct {
   const array *at[MAX_ARRAYS];
 } arrays;
 
+// Ends the program unless it holds: "the harness cannot `what`".
+void require(bool holds, const char *what);
+
 void arrays_add(arrays *list, const array *item);
 arrays arrays_join(arrays first, const arrays *second);
 

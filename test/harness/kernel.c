@@ -1,8 +1,8 @@
 #include "kernel.h"
 
+#include "call.h"
+#include "emulator.h"
 #include "schedule/processor.h"
-
-#include <string.h>
 
 static const struct {
   const char *name;
@@ -20,46 +20,33 @@ target tuned_in_turn(unsigned turn) {
 }
 
 const char *target_name(target where) {
+  if (where != ORACLE && emulator_is_wanted())
+    return targets[where].options.threads > 1 ? "AArch64 on threads" : "AArch64 on 1 thread";
   return targets[where].name;
 }
 
-// Serves ct.print, and a ct.host_call whose result is its operand.
-static bool copy_operand(void *data, const ct_host_request *request, ct_failure *failure) {
-  (void)data;
-  return !request->output_count ||
-         ct_tensor_copy(request->outputs, request->inputs, failure) == CT_OK;
-}
+// The oracle's kernel stands in for the emulator's, to give its signature.
+static const ct_kernel *emulated;
 
 ct_kernel *compile_for(ct_function *function, target where) {
   ct_options options = targets[where].options;
-  options.host_functions = &(ct_host_function){.call = copy_operand};
+  options.host_functions = &harness_host;
   options.host_function_count = 1;
   if (options.target && !processor_runs_here(processor_named(options.target, NULL), NULL))
     options.target = "cpu";
-  return ct_compile(function, &options);
+  bool emulates = where != ORACLE && emulator_is_wanted();
+  if (emulates && !emulator_load(function, options))
+    return NULL;
+  options.oracle |= emulates;
+  ct_kernel *kernel = ct_compile(function, &options);
+  if (emulates || kernel == emulated)
+    emulated = emulates ? kernel : NULL;
+  return kernel;
 }
 
 ct_status call_guarded(const ct_kernel *kernel, const arrays *inputs, bool strided, arrays *outputs,
                        ct_failure *failure) {
-  DLTensor in[MAX_ARRAYS], out[MAX_ARRAYS];
-  for (int i = 0; i < inputs->count; i++)
-    in[i] = (strided ? array_strided : array_tensor)(inputs->at[i]);
-  *outputs = (arrays){0};
-  int64_t extents[MAX_ARRAYS * CT_MAX_RANK];
-  size_t workspace_size = 0;
-  ct_status status = ct_plan(kernel, in, inputs->count, extents, &workspace_size, failure);
-  if (status != CT_OK)
-    return status;
-
-  const ct_signature *signature = ct_kernel_signature(kernel);
-  const int64_t *next = extents;
-  for (int i = 0; i < signature->result_count; i++) {
-    ct_type type = signature->results[i];
-    memcpy(type.extents, next, (size_t)type.rank * sizeof *next);
-    next += type.rank;
-    arrays_add(outputs, array_new(type));
-    out[i] = array_tensor(outputs->at[i]);
-  }
-  return ct_call_in_workspace(kernel, in, inputs->count, out, outputs->count,
-                              guarded_memory(workspace_size), workspace_size, failure);
+  return kernel && kernel == emulated
+             ? emulator_call(ct_kernel_signature(kernel), inputs, strided, outputs, failure)
+             : call_here(kernel, inputs, strided, outputs, failure);
 }

@@ -19,7 +19,8 @@ enum { ALL_TUNED = (1 << TARGET_COUNT) - 2 }; // as a set of targets
 // Successive turns take each tuned target in order.
 target tuned_in_turn(unsigned turn);
 const char *target_name(target where);
-// A target whose instructions the processor lacks stands for the host's.
+// A target whose instructions the processor lacks stands for the host's. With the emulator,
+// every tuned target is AArch64, and only the latest tuned kernel may be called.
 ct_kernel *compile_for(ct_function *function, target where);
 
 // Calls a kernel with guarded outputs and workspace, which start as NaN.
