@@ -6,6 +6,8 @@ enum { STARTS, STEPS, SHAPE };
 // So that slicing each part out of a long concat stays linear in their number.
 enum { MAX_PARTS_SEARCHED = 16 };
 
+static const double least_padded_share = 0.75;
+
 // Larger steps could overflow a position.
 static const int64_t max_step = INT64_C(1) << 31;
 
@@ -170,7 +172,30 @@ static ct_value simplify_slice(const ct_node *op) {
   return source == &ct_op_slice ? merge_slices(op, x->node) : NULL;
 }
 
+// The cotangent with zeros around it, if it fills most of the operand. Else null.
+static ct_value padded(const ct_node *op, ct_value cotangent) {
+  ct_value x = ct_operand(op, 0), after[CT_MAX_RANK];
+  ct_values starts = op->attributes[STARTS].extents;
+  double share = 1;
+  for (int axis = 0; axis < ct_rank(x); axis++) {
+    ct_value extent = ct_extent(x, axis), size = op->attributes[SHAPE].extents.items[axis];
+    bool is_known = ct_static(extent) > 0 && ct_static(size) > 0;
+    if (op->attributes[STEPS].ints.items[axis] != 1 || !(is_known || ct_same_extent(extent, size)))
+      return NULL;
+    share *= is_known ? (double)ct_static(size) / (double)ct_static(extent) : 1;
+    after[axis] = ct_sub(ct_sub(extent, size), starts.items[axis]);
+  }
+  return share < least_padded_share
+             ? NULL
+             : CT_APPLY(pad, CT_VALUES(cotangent, ct_scalar_like(cotangent, 0)),
+                        {.extents = starts}, {.extents = {starts.count, after}});
+}
+
+// Several pads add up in one pass over memory, where each scatter takes one of its own.
 static ct_value transpose_slice(const ct_node *op, ct_value cotangent, ct_value sum) {
+  ct_value whole = padded(op, cotangent);
+  if (whole)
+    return ct_is_number(ct_unrepeated(sum), 0) ? whole : ct_add(sum, whole);
   return CT_APPLY(scatter_slice, CT_VALUES(sum, cotangent), op->attributes[STARTS],
                   op->attributes[STEPS]);
 }

@@ -4,8 +4,20 @@
 #include "autodiff/snapshots.h"
 #include "simplify/simplify.h"
 
-// A chunk's stacks are cleared each time that it runs, which at this size costs as much as a step.
-enum { CHUNK_BYTES = 4096 };
+#include <math.h>
+
+enum {
+  // A chunk's stacks are cleared each time that it runs, which at this size costs as much as a
+  // step.
+  CHUNK_BYTES = 4096,
+  // A loop gets two levels if its stacks outgrow the caches and a step is quicker than its traffic,
+  // which is when it is large enough for threads, and makes at most this many times what it stacks.
+  CACHED_BYTES = 16 << 20,
+  LARGE_STEP_BYTES = 128 << 10,
+  CHEAP_STEP_RATIO = 16,
+  // It gets them at any cost if its stacks would be as large as this.
+  EXCESSIVE_BYTES = 1 << 30,
+};
 
 bool keeps_snapshots(const ct_node *scan, const map *linear) {
   loop_form form = scan_form(scan);
@@ -95,12 +107,26 @@ static void define(splitter *s, ct_values old, ct_values fresh) {
 
 static ct_body *split_body(splitter *s, const ct_body *body);
 
-static ct_values split_joint(const ct_node *scan, const map *linear) {
+static ct_values split_joint(const ct_node *scan, const map *linear, ct_values residuals) {
   map halves = {0};
-  ct_values residuals = choose_residuals(scan, linear);
   replay_primal_scan(scan, linear, &halves, residuals);
   replay_linear_scan(scan, linear, &halves, residuals);
   return mapped_all(scan->builder, &halves, scan->results);
+}
+
+// Splits the loop that has just given these results.
+static ct_values split_new(ct_values results, map *linear) {
+  if (!results.count)
+    return results;
+  const ct_node *scan = results.items[0]->node;
+  activity_of_scan(scan, linear, THROUGH_DERIVATIVES);
+  return split_joint(scan, linear, choose_residuals(scan, linear));
+}
+
+// The loop's body on other operands and in another form, split.
+static ct_values split_copy(const ct_node *scan, ct_values operands, loop_form form, map *linear) {
+  return split_new(scan_apply(copy_body(scan->builder, scan->body, &(map){0}), operands, form),
+                   linear);
 }
 
 static ct_value bytes_of(ct_builder *b, ct_values values, const map *linear) {
@@ -134,19 +160,71 @@ static ct_values split_in_chunks(const ct_node *scan, ct_value length, map *line
   for (int i = 0; i < carries.count; i++)
     if (is_active(linear, scan->results.items[i]))
       activate(linear, carries.items[i]);
-  ct_values chunk = scan_apply(copy_body(b, scan->body, &(map){0}), carries,
-                               (loop_form){.length = length, .count = left});
+  ct_values chunk = split_copy(scan, carries, (loop_form){.length = length, .count = left}, linear);
   loop_next_all(&l, CT_VALUES(ct_less(length, left), ct_sub(left, length)));
-  if (chunk.count) {
-    activity_of_scan(chunk.items[0]->node, linear, THROUGH_DERIVATIVES);
-    chunk = split_joint(chunk.items[0]->node, linear);
-  }
   for (int i = 0; i < chunk.count; i++) {
     ct_value old = scan->results.items[i];
     loop_next(&l, (loop_output){chunk.items[i], is_active(linear, old) ? &results : NULL, old});
   }
   loop_end(&l);
   return mapped_all(b, &results, scan->results);
+}
+
+static bool step_is_cheap(const ct_node *scan, const map *linear, double stacked) {
+  double made = 0;
+  EACH (node, scan->body->nodes) {
+    if (any_in(linear, node->results))
+      continue;
+    if (node->body || node->op->costly || node->op->dtypes == CT_FLOATS)
+      return false;
+    made += estimated_bytes(node->results.items[0]);
+  }
+  return made <= CHEAP_STEP_RATIO * stacked;
+}
+
+// The length of the inner loop, a divisor near the root of the steps, or 0 to keep one level.
+static int64_t inner_length(const ct_node *scan, const map *linear, ct_values residuals) {
+  ct_builder *b = scan->builder;
+  loop_form form = scan_form(scan);
+  int64_t steps = form.count ? 0 : ct_static(form.length);
+  double step = (double)ct_static(bytes_of(b, residuals, linear)), all = step * (double)steps;
+  bool pays = all > CACHED_BYTES && step >= LARGE_STEP_BYTES && step_is_cheap(scan, linear, step);
+  // The outer loop stacks whole states, which would be no gain if a step stacks little.
+  double state = (double)ct_static(bytes_of(b, scan->body->parameters, linear));
+  if (steps <= 0 || state <= 0 || state > 2 * step || !(pays || all >= EXCESSIVE_BYTES))
+    return 0;
+  int64_t root = (int64_t)sqrt((double)steps);
+  for (int64_t length = root; length > 2 && length > root / 4; length--)
+    if (steps % length == 0)
+      return length;
+  return 0;
+}
+
+// A loop over runs of steps, which stacks a state for each and takes the run again in reverse.
+static ct_values split_in_levels(const ct_node *scan, int64_t length, map *linear) {
+  ct_builder *b = scan->builder;
+  int carries = scan_carry_count(scan);
+  loop_form form = scan_form(scan);
+  ct_value inner = ct_size(b, length), outer = ct_size(b, ct_static(form.length) / length);
+  ct_value *inputs = ct_new_values(b, scan->operands.count);
+  loop l = loop_begin(b, (loop_form){.length = outer, .reverse = form.reverse});
+  for (int i = 0; i < scan->operands.count; i++) {
+    ct_value parameter = scan->body->parameters.items[i], x = ct_operand(scan, i);
+    if (i >= carries)
+      x = ct_reshape_to(x, ct_join(b, CT_VALUES(outer, inner), parameter->shape));
+    inputs[i] = (i < carries ? loop_carry : loop_slice)(&l, x);
+    if (is_active(linear, parameter))
+      activate(linear, inputs[i]);
+  }
+  form.length = inner;
+  ct_values run = split_copy(scan, (ct_values){scan->operands.count, inputs}, form, linear);
+  for (int i = 0; i < run.count; i++)
+    (i < carries ? loop_next : loop_stack)(&l, (loop_output){run.items[i]});
+  ct_values results = split_new(loop_end(&l), linear);
+  for (int i = carries; i < results.count; i++)
+    results =
+        ct_with_item(results, i, ct_reshape_to(results.items[i], scan->results.items[i]->shape));
+  return results;
 }
 
 // Inner loops are split first, so that this one can store their residuals in place of their inputs.
@@ -160,8 +238,12 @@ static ct_values split_scan(splitter *s, const ct_node *old) {
     return joint;
   const ct_node *scan = joint.items[0]->node;
   activity_of_scan(scan, s->linear, THROUGH_DERIVATIVES);
-  if (!keeps_snapshots(scan, s->linear))
-    return split_joint(scan, s->linear);
+  if (!keeps_snapshots(scan, s->linear)) {
+    ct_values residuals = choose_residuals(scan, s->linear);
+    int64_t inner = inner_length(scan, s->linear, residuals);
+    return inner ? split_in_levels(scan, inner, s->linear)
+                 : split_joint(scan, s->linear, residuals);
+  }
   loop_form form = scan_form(scan);
   ct_value length = form.length || form.snapshots ? NULL : chunk_length(scan, s->linear);
   return length && ct_static(length) != 1 ? split_in_chunks(scan, length, s->linear) : joint;

@@ -78,6 +78,21 @@ def test_a_long_simulation_needs_only_its_snapshots() -> None:
     assert workspace(gradient, numpy.zeros(10_000), 0.1, numpy.zeros((100_000, 1))) < 10e6
 
 
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_large_cheap_loop_takes_two_levels(reverse: bool) -> None:
+    def loss(u: Any, rates: Any, snapshots: int | None) -> Any:
+        def step(u: Any, rate: Any) -> tuple[Any, Any]:
+            return u + rate * u * (np.roll(u, 1) - u), u[0]
+
+        last, firsts = lax.scan(step, u, rates, reverse=reverse, snapshots=snapshots)
+        return np.sum(last**2) + np.sum(firsts * np.arange(70))
+
+    gradient = ct.jit(ct.value_and_grad(loss, (0, 1)), static_argnums=2)
+    args = normal(40_000, dtype=F64), normal(70, dtype=F64) / 100
+    assert workspace(gradient, *args, None) < 25 * args[0].nbytes
+    assert_close(gradient(*args, None), gradient(*args, 9))
+
+
 def counting(calls: list[None]) -> Any:
     """The identity, which notes each time that it runs."""
 
