@@ -44,21 +44,54 @@ static PyObject *signature_of(PyObject *arrays) {
   return signature;
 }
 
-static PyObject *find_executable(dispatcher *self, PyObject *key, PyObject *structure,
-                                 PyObject *arrays) {
-  PyObject *found = PyDict_GetItemWithError(self->cache, key);
-  if (found)
-    return Py_NewRef(found);
+static PyObject *specialize(dispatcher *self, PyObject *key, PyObject *structure,
+                            PyObject *arrays) {
   // The subclass explains an argument that has no hash, or does without.
   bool hashable = !PyErr_Occurred();
   if (!hashable && !PyErr_ExceptionMatches(PyExc_TypeError))
     return NULL;
   PyErr_Clear();
-  found = PyObject_CallMethod((PyObject *)self, "_specialize", "OO", structure, arrays);
+  PyObject *made = PyObject_CallMethod((PyObject *)self, "_specialize", "OO", structure, arrays);
   if (PyDict_Size(self->cache) >= MOST_ENTRIES)
     PyDict_Clear(self->cache);
-  if (found && hashable && PyDict_SetItem(self->cache, key, found) < 0)
-    Py_CLEAR(found);
+  if (made && hashable && PyDict_SetItem(self->cache, key, made) < 0)
+    Py_CLEAR(made);
+  return made;
+}
+
+// A call whose arguments are all arrays, by position, needs no structure in its key.
+static bool is_flat(const dispatcher *self, PyObject *args, PyObject *keywords) {
+  if (keywords || (self->statics != Py_True && PySet_Size(self->statics)))
+    return false;
+  for (Py_ssize_t i = PyTuple_Size(args); i-- > 0;) {
+    PyObject *argument = PyTuple_GetItem(args, i);
+    if (!Py_IS_TYPE(argument, (PyTypeObject *)hooks.array_type) && !PyFloat_CheckExact(argument))
+      return false;
+  }
+  return true;
+}
+
+// Null with no exception if there is none yet.
+static PyObject *find_flat(const dispatcher *self, PyObject *arrays) {
+  PyObject *key = convert_leaves(arrays) ? signature_of(arrays) : NULL;
+  PyObject *found = key ? Py_XNewRef(PyDict_GetItemWithError(self->cache, key)) : NULL;
+  Py_XDECREF(key);
+  return found;
+}
+
+// Fills `arrays` with the call's leaves.
+static PyObject *find_or_make(dispatcher *self, PyObject *args, PyObject *keywords, bool flat,
+                              PyObject *arrays) {
+  PyObject *structure = flatten_call(args, keywords, self->statics, arrays);
+  PyObject *signature = structure && convert_leaves(arrays) ? signature_of(arrays) : NULL;
+  PyObject *key =
+      signature && !flat ? PyTuple_Pack(2, signature, structure) : Py_XNewRef(signature);
+  PyObject *found = key ? Py_XNewRef(PyDict_GetItemWithError(self->cache, key)) : NULL;
+  if (key && !found)
+    found = specialize(self, key, structure, arrays);
+  Py_XDECREF(key);
+  Py_XDECREF(signature);
+  Py_XDECREF(structure);
   return found;
 }
 
@@ -73,19 +106,19 @@ static PyObject *call(PyObject *object, PyObject *args, PyObject *keywords) {
   if (current_trace)
     return stage(object, args, keywords);
   dispatcher *self = (dispatcher *)object;
-  PyObject *arrays = PyList_New(0);
-  PyObject *structure = arrays ? flatten_call(args, keywords, self->statics, arrays) : NULL;
-  PyObject *signature = structure && convert_leaves(arrays) ? signature_of(arrays) : NULL;
-  PyObject *key = signature ? PyTuple_Pack(2, signature, structure) : NULL;
-  PyObject *executable = key ? find_executable(self, key, structure, arrays) : NULL;
+  bool flat = is_flat(self, args, keywords);
+  PyObject *arrays = flat ? PySequence_List(args) : NULL;
+  PyObject *executable = arrays ? find_flat(self, arrays) : NULL;
+  if (!executable && !PyErr_Occurred()) {
+    Py_XDECREF(arrays);
+    arrays = PyList_New(0);
+    executable = arrays ? find_or_make(self, args, keywords, flat, arrays) : NULL;
+  }
   PyObject *result = NULL;
   if (executable)
     result =
         executable == Py_None ? stage(object, args, keywords) : run_executable(executable, arrays);
   Py_XDECREF(executable);
-  Py_XDECREF(key);
-  Py_XDECREF(signature);
-  Py_XDECREF(structure);
   Py_XDECREF(arrays);
   return result;
 }

@@ -8,6 +8,7 @@ typedef struct {
   PyObject_HEAD
   ct_kernel *kernel;
   PyObject *server;
+  bool may_loop;
 } kernel_object;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
 
 static PyTypeObject *kernel_type, *executable_type;
 
-PyObject *wrap_kernel(ct_kernel *kernel, PyObject *server) {
+PyObject *wrap_kernel(ct_kernel *kernel, PyObject *server, bool may_loop) {
   kernel_object *self = NEW_OBJECT(kernel_object, kernel_type);
   if (!self) {
     ct_kernel_destroy(kernel);
@@ -29,6 +30,7 @@ PyObject *wrap_kernel(ct_kernel *kernel, PyObject *server) {
   }
   self->kernel = kernel;
   self->server = Py_NewRef(server);
+  self->may_loop = may_loop;
   return (PyObject *)self;
 }
 
@@ -69,7 +71,7 @@ static bool compute(const call *c) {
   DLTensor *outputs = c->tensors + c->input_count;
   ct_failure failure;
   struct sigaction replaced;
-  const volatile sig_atomic_t *stop = start_watch(&replaced);
+  const volatile sig_atomic_t *stop = c->self->kernel->may_loop ? start_watch(&replaced) : NULL;
   PyThreadState *thread = PyEval_SaveThread();
   ct_status status =
       ct_allocate_outputs(kernel, c->tensors, c->input_count, outputs, c->output_count, &failure);

@@ -4,8 +4,9 @@
 
 #include "core.h"
 
-// Takes over the kernel, even on failure, and keeps what serves its calls of the host.
-PyObject *wrap_kernel(ct_kernel *kernel, PyObject *server);
+// Takes over the kernel, even on failure, and keeps what serves its calls of the host. Only one
+// that may loop watches for Ctrl-C, which costs two system calls.
+PyObject *wrap_kernel(ct_kernel *kernel, PyObject *server, bool may_loop);
 
 // Replaces each item of a list by its array.
 bool convert_leaves(PyObject *leaves);

@@ -77,6 +77,7 @@ static PyObject *new_module(PyTypeObject *type, PyObject *args, PyObject *keywor
   self->lease = spare.context ? spare : (context_lease){ct_context_create()};
   spare = (context_lease){0};
   ct_context *context = self->lease.context;
+  self->may_loop = text || path;
   if (path)
     self->module = ct_load(context, path);
   else
@@ -118,6 +119,7 @@ static PyObject *import_function(PyObject *object, PyObject *args) {
   if (!PyArg_ParseTuple(args, "O!", function_type, &other) ||
       PyDict_Update(self->callbacks, other->owner->callbacks) < 0)
     return NULL;
+  self->may_loop |= other->owner->may_loop;
   return wrap_function(self, ct_import(self->module, other->function));
 }
 
@@ -225,7 +227,8 @@ static PyObject *compile(PyObject *object, PyObject *args) {
   PyEval_RestoreThread(thread);
   PyMem_Free(inputs);
   Py_DECREF(arrays);
-  return kernel ? wrap_kernel(kernel, server) : raise_module_error(self->owner);
+  return kernel ? wrap_kernel(kernel, server, self->owner->may_loop)
+                : raise_module_error(self->owner);
 }
 
 static PyObject *transform(PyObject *object, PyObject *args) {

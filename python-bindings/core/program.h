@@ -17,6 +17,7 @@ typedef struct {
   context_lease lease;
   ct_module *module;
   PyObject *callbacks; // a dict of what its functions call, by name
+  bool may_loop;
 } module_object;
 
 typedef struct {

@@ -140,3 +140,12 @@ def test_a_handler_of_the_programs_own_lets_a_call_finish() -> None:
     finally:
         signal.signal(signal.SIGINT, before)
     assert seen == [signal.SIGINT] * 3
+
+
+def test_ctrl_c_stops_a_loop_that_came_from_text() -> None:
+    x = np.ones(3)
+    endless = ct.compile(spin(1 << 60).lower(x).as_text())
+    f = ct.jit(lambda x: endless(x) + 1).lower(x).compile()
+    threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        f(x)

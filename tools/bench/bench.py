@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 import contractions
-import ops
 import derivatives
+import ops
 import overheads
 import scaling
 import suites

@@ -26,12 +26,14 @@ TURN_SHARE = 0.1
 
 
 def product(rows: int, inner: int, columns: int, dtype: str, layout: str) -> Workload:
-    def build(t: Module, np: Module, r: Sampler) -> Program:
-        def multiply(a: Array, b: Array) -> Array:
-            return (a.T if layout[0] == "T" else a) @ (b.T if layout[1] == "T" else b)
+    turns_a, turns_b = (letter == "T" for letter in layout)
 
-        a = r(inner, rows) if layout[0] == "T" else r(rows, inner)
-        return multiply, (a, r(columns, inner) if layout[1] == "T" else r(inner, columns))
+    def build(t: Module, np: Module, r: Sampler) -> Program:
+        def multiply(a: Array, b: Array) -> list[Array]:
+            return [(a.T if turns_a else a) @ (b.T if turns_b else b)]
+
+        a = r(inner, rows) if turns_a else r(rows, inner)
+        return multiply, (a, r(columns, inner) if turns_b else r(inner, columns))
 
     return Workload(build, 2 * rows * inner * columns, dtype)
 

@@ -47,7 +47,9 @@ def dynamic_cost(cotan: Worker, recipe: Recipe, options: Namespace) -> float:
 
 def run(report: Report, options: Namespace) -> None:
     names = [name for name in CASES if any(fnmatch.fnmatch(name, p) for p in options.ops)]
-    small, large, dynamic = [], [], []
+    small: list[float] = []
+    large: list[float] = []
+    dynamic = []
     with start(["Cotan", "JAX", *["PyTorch"] * bool(options.torch)], options.torch) as workers:
         report.setting(workers)
         report.table("op", "small, µs", "ratio", "large, µs", "ratio", "dynamic / static")

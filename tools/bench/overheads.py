@@ -10,6 +10,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
+import machine
 from report import Report
 from timing import environment, time_calls
 
@@ -41,10 +42,10 @@ def measure(package: str) -> dict[str, float]:
     x = np.ones(4)
     tiny = t.jit(lambda x, y: x * y + 1)
     return {
-        "warm jit call, us": microseconds(lambda: tiny(x, x)),
-        "eager x + y, us": microseconds(lambda: x + x),
-        "eager sum, us": microseconds(lambda: np.sum(x, axis=0)),
-        "eager x[1:3], us": microseconds(lambda: x[1:3]),
+        "warm jit call, µs": microseconds(lambda: tiny(x, x)),
+        "eager x + y, µs": microseconds(lambda: x + x),
+        "eager sum, µs": microseconds(lambda: np.sum(x, axis=0)),
+        "eager x[1:3], µs": microseconds(lambda: x[1:3]),
         # A new function each time, so that no cache answers. JAX stops at a jaxpr, short of MLIR.
         f"tracing {TRACED_OPS:,} ops, ms": min(
             time_calls(lambda: t.eval_shape(lambda x: chain(x), x), 3, 0)
@@ -59,6 +60,7 @@ def run(report: Report, options: Namespace) -> None:
         return json.loads(subprocess.check_output(command, env=environment()))
 
     rounds = [(turn("cotan"), turn("jax")) for _ in range(options.rounds)]
+    report.say(f"{machine.measure()}.")
     report.table("what", "Cotan", "JAX", "ratio")
     for row in rounds[0][0]:
         ours, theirs = (

@@ -40,7 +40,7 @@ class Report:
 
     def table(self, *headings: str) -> None:
         self.widths = [max(len(heading), 7) for heading in headings]
-        self.widths[0] = max(self.widths[0], 18)
+        self.widths[0] = max(self.widths[0], 26)
         self.say("")
         self.row(*headings)
         self.row("-" * self.widths[0], *("-" * (width - 1) + ":" for width in self.widths[1:]))

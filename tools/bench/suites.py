@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import machine
-from report import Report, means
+from report import Report, figure, means
 from timing import Worker, check, environment, race, start
 from workloads import Recipe
 
@@ -45,7 +45,8 @@ def print_costs(report: Report, costs: dict[str, Costs]) -> None:
     report.say(
         "",
         f"The first call takes {first:.2f} of JAX's time, and {cached:.2f} from the cache "
-        f"(geometric means). Temporaries come to {ours:.0f} MiB, and JAX's to {theirs:.0f} MiB.",
+        "(geometric means).",
+        f"Temporaries come to {figure(ours)} MiB, and JAX's to {figure(theirs)} MiB.",
     )
 
 

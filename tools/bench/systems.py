@@ -25,8 +25,8 @@ class System:
         return arrays
 
     def compile(self, function: Function, **options: Any) -> Any:
-        """A function that gives a flat list of results."""
-        return lambda *arguments: [function(*arguments)]
+        """A function that gives a flat list of results, as NumPy's programs already do."""
+        return function
 
     def waiting(self, function: Function) -> Function:
         """A function that returns only when its results are ready."""
@@ -52,6 +52,8 @@ class Traced(System):
 
         return self.t.jit(main, **options)
 
+
+class Jax(Traced):
     def waiting(self, function: Function) -> Function:
         def call(*arguments: Any) -> Any:
             results = function(*arguments)
@@ -82,7 +84,7 @@ class Torch(System):
 
 SYSTEMS: dict[str, Callable[[], System]] = {
     "Cotan": partial(Traced, "cotan"),
-    "JAX": partial(Traced, "jax"),
+    "JAX": partial(Jax, "jax"),
     "PyTorch": partial(Torch, compiles=False),
     "torch.compile": partial(Torch, compiles=True),
     "OpenBLAS": System,
