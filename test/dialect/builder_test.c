@@ -1,6 +1,6 @@
 // Programs built from C: their types, their text, and their errors.
 #include "../testing.h"
-#include "cotan/build.h"
+#include "cotan/control.h"
 
 static ct_context *context;
 static ct_module *module;
@@ -231,6 +231,27 @@ TEST(derivatives_have_their_signatures) {
   assert_contains(ct_error(context), "@f has no argument 3");
 }
 
+static void add_index(const ct_value *in, ct_value *out, __attribute__((unused)) void *data) {
+  out[0] = ct_add(in[1], in[0]);
+}
+
+TEST(bad_control_flow_is_refused) {
+  ct_block step = {add_index}, nothing = {0};
+  ct_value x = vector(CT_F32, 2);
+  assert_refused(ct_at(ct_fori(ct_int(f, 0), x, CT_VALUES(x), step, 0), 0),
+                 "the bounds must be integer scalars, and are tensor<i64> and tensor<2xf32>");
+  x = vector(CT_F32, 2);
+  assert_refused(ct_at(ct_fori(ct_int(f, 0), ct_int(f, 3), CT_VALUES(x), step, -1), 0),
+                 "'snapshots' must be between 0 and 2^31");
+  assert_refused(ct_at(ct_switch(ct_int(f, 0), 1, 1, &nothing), 0), "needs a callback");
+  assert_refused(ct_at(ct_switch(ct_int(f, 0), 1, 0, NULL), 0), "needs a body, and has 0");
+
+  ct_function *own = finish(CT_VALUES(vector(CT_F32, 2)));
+  ct_builder *other = ct_define(ct_module_create(context), "rule");
+  assert_null(ct_custom_jvp(own, ct_return(other, (ct_values){0})));
+  assert_contains(ct_error(context), "the rule @rule is in another module than @f");
+}
+
 int main(void) {
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
   const struct CMUnitTest tests[] = {
@@ -246,6 +267,7 @@ int main(void) {
       CASE(the_table_describes_each_op),
       CASE(a_scan_promotes_its_carry),
       CASE(bad_scans_are_refused),
+      CASE(bad_control_flow_is_refused),
       CASE(derivatives_have_their_signatures),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,7 +23,7 @@ ct_values ct_cond(ct_value condition, int result_count, ct_block then, ct_block 
 ct_values ct_switch(ct_value index, int result_count, int branch_count, const ct_block *branches);
 
 // Each gives the last carries. Reverse mode keeps `snapshots` of them and computes the rest again;
-// 0 chooses a number from their size.
+// 0 leaves the choice to Cotan.
 //
 // `condition` takes the carries and gives one bool; `step` takes them and gives the next ones.
 ct_values ct_while(ct_builder *builder, ct_values carries, ct_block condition, ct_block step,
