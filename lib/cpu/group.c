@@ -12,9 +12,8 @@ static bool may_stretch(group g) {
   return has_unknown_rows;
 }
 
-ir_value tile_stretch(cpu_function *f, group g) {
-  if (!may_stretch(g))
-    return IR_NONE;
+// Where a call's rows are shorter than nominal, a tile takes more.
+static ir_value stretched_length(cpu_function *f, group g) {
   ir_builder *b = f->b;
   const stage *first = g.stages.at[0];
   ir_value one = ir_i64(b, 1), longest = one;
@@ -25,7 +24,39 @@ ir_value tile_stretch(cpu_function *f, group g) {
     longest = ir_max(b, longest, points);
   }
   ir_value rows = ir_div(b, ir_i64(b, TILE_POINTS), longest);
-  return ir_max(b, ir_div(b, rows, ir_i64(b, first->tile.at[first->tile.count - 1])), one);
+  ir_value length = ir_i64(b, first->tile.at[first->tile.count - 1]);
+  return ir_mul(b, ir_max(b, ir_div(b, rows, length), one), length);
+}
+
+// A contraction's tiles are few, so they are cut evenly, in a number that the threads divide.
+static ir_value even_length(cpu_function *f, const stage *s, int unit) {
+  ir_builder *b = f->b;
+  int last = s->tile.count - 1;
+  ir_value one = ir_i64(b, 1), outer = one, most = ir_i64(b, s->tile.at[last]);
+  for (int i = 0; i < last; i++)
+    outer = cpu_size_product(f, outer, cpu_extent(f, stage_extent(s, i)));
+  ir_value rows = ir_max(b, cpu_extent(f, stage_extent(s, last)), one);
+  ir_value ways = ir_div_up(b, ir_i64(b, f->target->threads), ir_max(b, outer, one));
+  ir_value tiles = ir_mul(b, ir_div_up(b, ir_div_up(b, rows, most), ways), ways);
+  ir_value units = ir_div_up(b, ir_div_up(b, rows, tiles), ir_i64(b, unit));
+  return ir_min(b, ir_mul(b, units, ir_i64(b, unit)), most);
+}
+
+ir_value tile_length(cpu_function *f, group g) {
+  const stage *first = g.stages.at[0];
+  int last = first->tile.count - 1;
+  if (last < 0 || first->split <= last)
+    return IR_NONE;
+  if (may_stretch(g))
+    return stretched_length(f, g);
+  EACH (s, g.stages) {
+    contraction c;
+    if (stage_extent(s, last).size == IR_DYNAMIC && s->tile.at[last] >= CONTRACTION_ROW_UNIT &&
+        node_is_contraction(s->node, &c))
+      return even_length(
+          f, s, s->loops.at[last] == c.n ? stage_lanes(s, f->target) : TYPICAL_KERNEL_ROWS);
+  }
+  return IR_NONE;
 }
 
 static ir_value tiles_along(const kernel *k, const stage *s, int position) {
@@ -45,8 +76,9 @@ static span whole_loop(const kernel *k, const stage *s, int position) {
 }
 
 // It is whole along the loops that tasks do not divide.
-static span *tile_at(const kernel *k, const stage *s, ir_value number) {
+static span *tile_at(const kernel *k, group g, ir_value number) {
   ir_builder *b = k->b;
+  const stage *s = g.stages.at[0];
   span *tile = NEW(b->arena, span, s->tile.count);
   for (int i = s->tile.count - 1; i >= 0; i--) {
     tile[i] = whole_loop(k, s, i);
@@ -59,6 +91,8 @@ static span *tile_at(const kernel *k, const stage *s, ir_value number) {
     }
     ir_value length = kernel_tile_length(k, s, ONE_TILE, i);
     tile[i] = span_from(b, tile[i], ir_mul(b, along, length), length);
+    if (!may_stretch(g) && s->tile.at[i] < tile[i].most)
+      tile[i].most = s->tile.at[i];
   }
   return tile;
 }
@@ -126,7 +160,7 @@ static void emit_band_apart(kernel *k, group band) {
 void emit_tiles(kernel *k, group g, ir_value number) {
   ir_builder *b = k->b;
   const stage *first = g.stages.at[0];
-  span *tile = tile_at(k, first, number);
+  span *tile = tile_at(k, g, number);
   k->tile[ONE_TILE] = k->tile[ONE_INNER_TILE] = tile;
   EACH (s, g.stages)
     if (stage_spans_tiles(s) && !stage_spans_tasks(s)) {

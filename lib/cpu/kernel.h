@@ -24,7 +24,7 @@ typedef struct {
   map tiles, extras;        // and offsets in it, by node: of its tile, and of its working memory
   ir_value blocks;          // and of the packed operands of any contraction
   ir_value totals;          // the share's memory, where `extras` places what spans tasks
-  ir_value stretch;         // multiplies the last extent of its tile; null unless rows have a `?`
+  ir_value tile_length;     // the last extent of its tile; null unless a `?` decides it
   prefetches ahead;
   skipping skipping;
   ir_value bypasses_cache; // an i1: whether its results do; null if they never do
@@ -32,8 +32,9 @@ typedef struct {
 
 // Emits a group, with its tasks' scratch at this offset in the workspace.
 void emit_group(cpu_function *f, group g, ir_value scratch);
-// Tiles are sized for rows of nominal length. Where a call's rows are shorter, a tile takes more.
-ir_value tile_stretch(cpu_function *f, group g);
+// Tiles are sized for nominal extents. This fits their last to a call's own; null if there is no
+// need.
+ir_value tile_length(cpu_function *f, group g);
 // Along a stage's first loops.
 ir_value tile_count(const kernel *k, const stage *s, int depth);
 // Emits the tile with this number along the loops that tasks divide, and all along the others.

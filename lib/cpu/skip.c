@@ -63,11 +63,12 @@ void skip_open_tile(kernel *k) {
 }
 
 // Opens loops over the rows of a tile, which carry one value.
-static ir_value open_rows(const kernel *k, int depth, scope within, lane_index *at,
+static ir_value open_rows(const kernel *k, const node *n, scope within, lane_index *at,
                           step_list *steps, ir_value carried) {
-  for (int i = 0; i < depth; i++) {
-    sweep_step step = sweep_open(k->b, sweep_by(k->b, k->tile[within][i], 1), IR_VALUES(carried));
-    at[i] = step.index;
+  for (int axis = 0, i = 0; axis + 1 < n->rank; axis++) {
+    span rows = n->shape[axis].size == 1 ? span_whole(k->b, ir_i64(k->b, 1)) : k->tile[within][i++];
+    sweep_step step = sweep_open(k->b, sweep_by(k->b, rows, 1), IR_VALUES(carried));
+    at[axis] = step.index;
     carried = step.carried.at[0];
     PUSH(k->b->arena, *steps, step);
   }
@@ -86,7 +87,7 @@ static ir_value kept_lanes(kernel *k, const sweep_step *columns) {
   at[n->rank - 1] = columns->index;
   step_list rows = {0};
   ir_type bits = ir_int_type(b, columns->mask.count);
-  ir_value kept = open_rows(k, n->rank - 1, ONE_TILE, at, &rows, ir_zero(b, bits));
+  ir_value kept = open_rows(k, n, ONE_TILE, at, &rows, ir_zero(b, bits));
   ir_value mask = input_element(&(reader){k, k->skipping.stage}, n, 0, at, columns->mask);
   mask = ir_splat(b, is_nonzero(b, mask), columns->mask.count);
   if (ir_get_int(n->op, SKIP_MASK, 0))
@@ -133,8 +134,7 @@ static void check_zero(kernel *k, const stage *s, const node *n) {
   at[n->rank - 1] = index_unknown(b, ir_select(b, ir_compare(b, IR_LT, end, columns.size),
                                                ir_sub(b, end, ir_i64(b, 1)), columns.from));
   step_list rows = {0};
-  ir_value found =
-      open_rows(k, n->rank - 1, ONE_INNER_TILE, at, &rows, ir_zero(b, ir_int_type(b, 1)));
+  ir_value found = open_rows(k, n, ONE_INNER_TILE, at, &rows, ir_zero(b, ir_int_type(b, 1)));
   ir_value x = element_at(&(reader){k, s, .follows_nest = true}, n, at, ONE_LANE);
   fail_if(k, close_carrying(b, rows, ir_or(b, found, is_nonzero(b, x))));
 }

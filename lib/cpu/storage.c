@@ -12,9 +12,9 @@ static int tile_position(const stage *s, scope within, int loop) {
 
 ir_value kernel_tile_length(const kernel *k, const stage *s, scope within, int position) {
   int_list tile = stage_tile(s, within);
-  ir_value length = ir_i64(k->b, tile.at[position]);
-  return IR_NULL(k->stretch) || position < tile.count - 1 ? length
-                                                          : ir_mul(k->b, length, k->stretch);
+  bool varies = !IR_NULL(k->tile_length) && position == tile.count - 1 &&
+                (within == ONE_TILE || !s->inner_tile.count);
+  return varies ? k->tile_length : ir_i64(k->b, tile.at[position]);
 }
 
 span kernel_span(const kernel *k, const stage *s, int loop) {
@@ -38,11 +38,22 @@ step_list kernel_open_loops(const kernel *k, const stage *s, loop_set which, lan
   return steps;
 }
 
+// A tile's long rows take an odd number of whole cache lines, so that a column uses every set.
+static bool is_padded(const node *n, int axis, scope within) {
+  return within != WHOLE && axis > 0 && axis == n->rank - 1 &&
+         nominal(n->shape[axis]) >= PADDED_EXTENT &&
+         tile_position(n->stage, within, n->loop_of_axis[axis]) < 0;
+}
+
 static ir_value stored_extent(const kernel *k, const node *n, int axis, scope within) {
+  ir_builder *b = k->b;
   ir_value size = cpu_extent(k->f, n->shape[axis]);
+  if (is_padded(n, axis, within)) {
+    ir_value line = ir_i64(b, CACHE_LINE_BYTES / ir_bytes(n->element));
+    return ir_mul(b, ir_or(b, ir_div_up(b, size, line), ir_i64(b, 1)), line);
+  }
   int position = tile_position(n->stage, within, n->loop_of_axis[axis]);
-  return position < 0 ? size
-                      : ir_min(k->b, size, kernel_tile_length(k, n->stage, within, position));
+  return position < 0 ? size : ir_min(b, size, kernel_tile_length(k, n->stage, within, position));
 }
 
 static ir_value stored_bytes(const kernel *k, const node *n, ir_type element, scope within) {

@@ -60,8 +60,13 @@ static void emit_share(kernel k, const division *d, ir_value share) {
     }
   ir_value start = ir_div(b, ir_mul(b, d->tiles, share), d->shares);
   ir_value end = ir_div(b, ir_mul(b, d->tiles, ir_add(b, share, ir_i64(b, 1))), d->shares);
+  if (k.skipping.select) { // tiles differ in cost, so they are dealt out in turn
+    start = ir_i64(b, 0);
+    end = ir_div_up(b, ir_sub(b, d->tiles, share), d->shares);
+  }
   sweep_step tile = sweep_open(b, (sweep){span_whole(b, d->tiles), start, end, 1}, NO_VALUES);
-  emit_tiles(&k, d->group, tile.offset);
+  emit_tiles(&k, d->group,
+             k.skipping.select ? ir_add(b, share, ir_mul(b, tile.offset, d->shares)) : tile.offset);
   sweep_close(b, &tile, NO_VALUES);
   if (k.skipping.select)
     skip_close_attempts(&k);
@@ -112,7 +117,7 @@ static void emit_parallel_tasks(const kernel *k, const division *d) {
 
 void emit_group(cpu_function *f, group g, ir_value scratch) {
   ir_builder *b = f->b;
-  kernel k = {f, b, .stretch = tile_stretch(f, g), .ahead = group_prefetches(b->arena, g),
+  kernel k = {f, b, .tile_length = tile_length(f, g), .ahead = group_prefetches(b->arena, g),
               .bypasses_cache = bypasses_cache(f, g)};
   skip_find_mask(&k, g);
   division d = {g, tile_count(&k, g.stages.at[0], g.stages.at[0]->split),

@@ -194,7 +194,9 @@ ir_value ir_max(ir_builder *b, ir_value x, ir_value y) {
 
 // `name` is and or or, which the bool `decisive` decides alone.
 static ir_value logic(ir_builder *b, const char *name, bool decisive, ir_value x, ir_value y) {
-  int64_t known;
+  int64_t known, other;
+  if (both_known(x, y, &known, &other))
+    return ir_int(b, ir_type_of(x), decisive ? known | other : known & other);
   if (ir_bits(ir_type_of(x)) == 1 && ir_known(x, &known))
     return known == decisive ? x : y;
   if (ir_bits(ir_type_of(x)) == 1 && ir_known(y, &known))

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
   arena *arena;
   group group;
-  int depth;
+  int depth, column; // how many loops are tiled, and a sheet's last axis
   node_input mask;
   bool fills_if; // the mask's value in a column that is ruled out
   map tails;     // by sheet
@@ -39,13 +39,15 @@ static bool is_contraction(const node *n) {
 
 static bool has_columns(const analysis *an, node_input input) {
   for (int axis = 0; axis < input.source->rank; axis++)
-    if (loop_of_expression(mlirAffineMapGetResult(input.map, axis)) == an->depth)
+    if (loop_of_expression(mlirAffineMapGetResult(input.map, axis)) == an->column)
       return true;
   return false;
 }
 
 static bool is_sheet_shaped(const analysis *an, const node *n) {
-  if (n->kind != NODE_GENERIC || n->rank != an->depth + 1 || node_unrolled(n) & LOOP(an->depth))
+  if (n->kind != NODE_GENERIC || n->rank != an->column + 1 ||
+      an->column - __builtin_popcountll(node_unrolled(n) & (LOOP(n->rank) - 1)) != an->depth ||
+      nominal_points(n, node_unrolled(n)) > 1 || n->shape[an->column].size == 1)
     return false;
   for (int axis = 0; axis < n->rank; axis++)
     if (n->loop_of_axis[axis] != axis)
@@ -54,7 +56,11 @@ static bool is_sheet_shaped(const analysis *an, const node *n) {
 }
 
 static bool reads_plainly(const analysis *an, node_input input) {
-  return input.source->rank == an->depth + 1 && mlirAffineMapIsIdentity(input.map);
+  for (int axis = 0; axis < input.source->rank; axis++)
+    if (input.source->shape[axis].size != 1 &&
+        loop_of_expression(mlirAffineMapGetResult(input.map, axis)) != axis)
+      return false;
+  return input.source->rank == an->column + 1;
 }
 
 // The input that a select tests, or null.
@@ -179,17 +185,17 @@ static bool limit(analysis *an, const node *n, int loop) {
 
 // Whether a reduction or contraction gives the same without the columns of its input.
 static bool may_skip(analysis *an, node *n, node_input input) {
-  int loop = loop_of_expression(mlirAffineMapGetResult(input.map, an->depth));
+  int loop = loop_of_expression(mlirAffineMapGetResult(input.map, an->column));
   if (!limit(an, n, loop))
     return false;
-  for (int i = 0; i < an->depth; i++)
-    if (input.source->shape[i].size != 1 &&
-        loop_of_expression(mlirAffineMapGetResult(input.map, i)) != n->stage->loops.at[i])
+  for (int axis = 0, i = 0; axis < an->column; axis++)
+    if (input.source->shape[axis].size != 1 &&
+        loop_of_expression(mlirAffineMapGetResult(input.map, axis)) != n->stage->loops.at[i++])
       return false;
   tail t = tail_of(an, input.source);
   bool reduces_columns = n->reduced & LOOP(loop), contracts = is_contraction(n);
   if (!contracts && (n->inputs.count > 1 || !mlirValueIsABlockArgument(node_term(n)) ||
-                     !mlirAffineMapIsIdentity(input.map)))
+                     !reads_plainly(an, input)))
     return false;
   if (strcmp(n->combine, "arith.maximumf") == 0 || strcmp(n->combine, "arith.minimumf") == 0)
     return t.uniform && reduces_columns;
@@ -264,7 +270,7 @@ static bool analyse(analysis *an, node *select) {
   ir_op op = ir_definition(node_term(select));
   if (!is_sheet_shaped(an, select) || !condition_of(select, op) ||
       condition_of(select, op) != select->inputs.at ||
-      nominal(select->shape[an->depth]) < MIN_SKIPPED_COLUMNS)
+      nominal(select->shape[an->column]) < MIN_SKIPPED_COLUMNS)
     return false;
   an->mask = select->inputs.at[0];
   an->fills_if = !tail_of_scalar(an, select, ir_operand(op, 2)).uniform;
@@ -277,7 +283,7 @@ static bool analyse(analysis *an, node *select) {
   for (int i = 0; i < an->sheets.count; i++) {
     node *n = an->sheets.at[i];
     add_sources(an, n);
-    if ((n->stage && !limit(an, n, an->depth)) || !users_may_skip(an, n))
+    if ((n->stage && !limit(an, n, an->column)) || !users_may_skip(an, n))
       return false;
   }
   return an->products.count && nests_agree(an);
@@ -297,8 +303,8 @@ static void mark(const node *n, const char *name, int value) {
 }
 
 static bool try_mask(arena *a, group g, node *n) {
-  analysis an = {a, g, g.stages.at[0]->tile.count};
-  if (n->kind != NODE_GENERIC || n->reduced || !analyse(&an, n))
+  analysis an = {a, g, g.stages.at[0]->tile.count, n->rank - 1};
+  if (n->kind != NODE_GENERIC || n->rank < 2 || n->reduced || !analyse(&an, n))
     return false;
   mark(n, SKIP_MASK, an.fills_if);
   EACH (zero, an.zeros)

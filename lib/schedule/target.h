@@ -67,6 +67,8 @@ enum {
   TILE_POINTS = 2048,
   // A larger tile is tiled again, where its stages allow.
   MAX_BAND_POINTS = 8192,
+  // A row this long is padded in scratch, at a cost of at most a quarter.
+  PADDED_EXTENT = 128,
   // A row is cut into tiles only when a few of them would overflow the L2 cache.
   MAX_ROW_POINTS = 32768,
   // The rows of a tile with a contraction: a multiple of every micro-kernel's, up to a number that
