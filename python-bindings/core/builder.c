@@ -368,12 +368,8 @@ static PyObject *control(PyObject *object, PyObject *args) {
     ok = PyArg_ParseTuple(PyList_GetItem(bodies, i), "Oii", &body->function, &body->in_count,
                           &body->out_count);
   }
-<<<<<<< Updated upstream
-  if (ok && callbacks && blocks && open_builder(self) && read_values(list, &operands)) {
-=======
   if (ok && callbacks && blocks && open_builder(self) && read_values(list, &operands)) {
     self->owner->may_loop = true;
->>>>>>> Stashed changes
     ct_values values = build_control(self->builder, kind, operands, blocks, count,
                                      callbacks[0].out_count, snapshots);
     results = PyErr_Occurred() ? raise_builder_error(self) : wrap_values(self, values);

@@ -12,12 +12,8 @@ typedef float vector __attribute__((vector_size(LANES * sizeof(float))));
 // Enough to hide the latency of two pipes, and few enough for 16 registers.
 enum { CHAINS = 12 };
 
-<<<<<<< Updated upstream
 // NOLINTNEXTLINE(misc-use-internal-linkage): Python finds this name
 double multiply_add(long steps, float *seed);
-=======
-double multiply_add(long steps, float *seed); // NOLINT(misc-use-internal-linkage): for ctypes
->>>>>>> Stashed changes
 
 // Gives the floating-point operations done.
 double multiply_add(long steps, float *seed) {
