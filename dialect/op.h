@@ -284,9 +284,6 @@ ct_ints ct_transposed_axes(const ct_node *transpose);
 // Where an operand of a concat, or the first of a pad, starts in the result.
 ct_values ct_concat_starts(const ct_node *concat, int operand);
 ct_values ct_pad_starts(const ct_node *pad);
-// Where a node starts, if it is a slice that takes a run of constant bounds along this axis, of one
-// element at least, and all of every other axis. Else -1.
-int64_t ct_part_start(const ct_node *node, int axis);
 ct_axes ct_flipped_axes(const ct_node *flip);
 // The labels of a dot's operand. Those of its result are 0, 1, and so on.
 ct_ints ct_dot_labels(const ct_node *dot, int operand);

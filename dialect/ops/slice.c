@@ -224,16 +224,6 @@ ct_value ct_window_at(ct_value x, ct_values starts, ct_values shape) {
   return CT_APPLY(slice, CT_VALUES(x), {.extents = starts}, {.ints = CT_ALL}, {.extents = shape});
 }
 
-int64_t ct_part_start(const ct_node *node, int axis) {
-  if (node->op != &ct_op_slice)
-    return -1;
-  ct_values sizes = node->attributes[SHAPE].extents;
-  int64_t start = ct_static(node->attributes[STARTS].extents.items[axis]);
-  bool is_run = node->attributes[STEPS].ints.items[axis] == 1 && ct_static(sizes.items[axis]) > 0 &&
-                is_whole(node, ct_with_item(sizes, axis, ct_extent(ct_operand(node, 0), axis)));
-  return is_run && start >= 0 ? start : -1;
-}
-
 static bool shape_scatter(ct_node *op) {
   return check_window(op, ct_operand(op, 1)->shape) && ct_shape_same(op);
 }

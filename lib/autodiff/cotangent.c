@@ -1,7 +1,5 @@
 #include "autodiff/cotangent.h"
 
-enum { MOST_REJOINED_PARTS = 16 };
-
 static ct_value value_under(term t, bool strict) {
   if (!t.mask || t.applied || !(strict || t.strict))
     return t.value;
@@ -42,34 +40,10 @@ ct_value uniform_mask(ct_value x, bool holds) {
   return ct_broadcast_to(ct_scalar(x->builder, CT_BOOL, (ct_number){.integer = holds}), x->shape);
 }
 
-// The cotangent of a value that was only split into parts is their concat. Else null.
-static ct_value rejoined(const cotangent_sum *sum, ct_value x) {
-  ct_builder *b = x->builder;
-  if (sum->pending.count < 2 || sum->pending.count > MOST_REJOINED_PARTS)
-    return NULL;
-  int axis = 0;
-  ct_values first = sum->pending.at[0].node->results.items[0]->shape;
-  while (axis + 1 < first.count && ct_same_extent(first.items[axis], ct_extent(x, axis)))
-    axis++;
-  value_list parts = {0};
-  int64_t end = 0;
-  for (int turn = 0; turn < sum->pending.count; turn++)
-    EACH (u, sum->pending)
-      if (!u.cotangent.mask && ct_part_start(u.node, axis) == end) {
-        PUSH(b->arena, parts, u.cotangent.value);
-        end += ct_static(ct_extent(u.cotangent.value, axis));
-      }
-  bool covers = parts.count == sum->pending.count && end == ct_static(ct_extent(x, axis));
-  return covers ? ct_concat(values_of(parts), axis) : NULL;
-}
-
 term cotangent_settle(const cotangent_sum *sum, ct_value x) {
   if (!sum->pending.count)
     return sum->dense;
   term t = sum->dense;
-  ct_value whole = t.value ? NULL : rejoined(sum, x);
-  if (whole)
-    return (term){whole};
   if (!t.value)
     t = (term){ct_full_like(x, 0), uniform_mask(x, false), .applied = true};
   bool strict = t.strict, applied = t.applied;

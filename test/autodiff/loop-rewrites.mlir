@@ -26,7 +26,8 @@ func.func private @recurrent(%w: !w, %first: !h, %xs: !xs) -> !h {
 // CHECK-NOT: ct.dot
 // CHECK: reverse
 // CHECK-COUNT-2: ct.dot {{.*}} : (tensor<9x2x16xf32>, tensor<9x2x16xf32>) -> tensor<16x16xf32>
-// CHECK-NEXT: ct.concat
+// CHECK-NOT: ct.dot
+// CHECK: return
 func.func @contractions(%w: !w, %h: !h, %xs: !xs) -> !w {
   %r:2 = ct.vjp %w, %h, %xs, %h {callee = @recurrent, wrt = [0]} : (!w, !h, !xs, !h) -> (!h, !w)
   return %r#1 : !w

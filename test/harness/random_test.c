@@ -8,16 +8,19 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SECONDS_ALLOWED = 60 };
+// The second is for a deadlock, and leaves room for a busy machine.
+enum { CPU_SECONDS_ALLOWED = 60, SECONDS_ALLOWED = 300 };
 
 static _Noreturn void try_here(family kind, uint64_t seed, uint32_t skipped) {
   // cmocka's handlers would go on to the next test in this process.
   const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
   for (int i = 0; i < LENGTH(faults); i++)
     (void)signal(faults[i], SIG_DFL);
+  (void)setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS_ALLOWED, CPU_SECONDS_ALLOWED});
   alarm(SECONDS_ALLOWED);
   trial t = generate(kind, seed, skipped);
   _exit(trial_passes(&t) ? EXIT_SUCCESS : EXIT_FAILURE);
