@@ -3,7 +3,7 @@
 #include "cpu/merge.h"
 #include "runtime/abi.h"
 
-enum { PART_OPS = 3000 };
+enum { PART_OPS = 3000, ORDERED_STEPS = 24 };
 
 cpu_closure cpu_open_closure(cpu_function *f, const char *kind) {
   ir_builder *b = f->b;
@@ -30,6 +30,9 @@ void cpu_call_closure(cpu_function *f, cpu_closure closure) {
 }
 
 void cpu_next_part(cpu_function *f, cpu_closure *part) {
+  // LLVM's scheduler takes cubic time over a run of accesses that it is free to reorder.
+  if (++part->steps % ORDERED_STEPS == 0)
+    ir_keep_order(f->b);
   if (ir_function_size(f->b) < PART_OPS)
     return;
   cpu_end_part(f, part);

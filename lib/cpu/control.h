@@ -8,6 +8,7 @@
 typedef struct {
   const char *name;
   ir_block body;
+  int steps; // of a part, so far
 } cpu_closure;
 
 // Moves the builder into a new one, whose second argument is an i64.

@@ -94,20 +94,20 @@ void ir_store_streaming(ir_builder *b, ir_value value, ir_value address, ir_valu
   ir_end(b, (ir_values){0});
 }
 
-void ir_await_stores(ir_builder *b) {
-  // LLVM's x86 fence is a locked instruction or an mfence, and either drains streaming stores.
+static void fence(ir_builder *b, ir_attr scope) {
   const int sequentially_consistent = 7; // LLVM::AtomicOrdering::seq_cst
   IR_CREATE(b, "llvm.fence",
-            .attrs = {{"ordering", ir_int_attr(b->context, sequentially_consistent)}});
+            .attrs = {{"ordering", ir_int_attr(b->context, sequentially_consistent)},
+                      {"syncscope", scope}});
 }
 
-ir_value ir_claim(ir_builder *b, ir_value address) {
-  enum { ADD = 1, MONOTONIC = 2 };
-  return ir_result(IR_CREATE(b, "llvm.atomicrmw", IR_VALUES(address, ir_i64(b, 1)),
-                             IR_TYPES(ir_int_type(b, 64)),
-                             .attrs = {{"bin_op", ir_int_attr(b->context, ADD)},
-                                       {"ordering", ir_int_attr(b->context, MONOTONIC)}}),
-                   0);
+// LLVM's x86 fence is a locked instruction or an mfence, and either drains streaming stores.
+void ir_await_stores(ir_builder *b) {
+  fence(b, (ir_attr){0});
+}
+
+void ir_keep_order(ir_builder *b) {
+  fence(b, ir_text_attr(b->context, "singlethread"));
 }
 
 void ir_prefetch(ir_builder *b, ir_value address) {

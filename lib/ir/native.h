@@ -25,6 +25,8 @@ void ir_store_streaming(ir_builder *b, ir_value value, ir_value address, ir_valu
 void ir_await_stores(ir_builder *b);
 // Adds one to an i64 that threads share, and gives what it was. It orders no other access.
 ir_value ir_claim(ir_builder *b, ir_value address);
+// Keeps LLVM from moving an access across this point, and costs no instruction.
+void ir_keep_order(ir_builder *b);
 // Starts to fetch a line into the L2 cache. Any address will do.
 void ir_prefetch(ir_builder *b, ir_value address);
 // A load of memory that has not changed since the last fence (see ir_pure_read).
