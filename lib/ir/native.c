@@ -110,6 +110,15 @@ void ir_keep_order(ir_builder *b) {
   fence(b, ir_text_attr(b->context, "singlethread"));
 }
 
+ir_value ir_claim(ir_builder *b, ir_value address) {
+  enum { ADD = 1, MONOTONIC = 2 };
+  return ir_result(IR_CREATE(b, "llvm.atomicrmw", IR_VALUES(address, ir_i64(b, 1)),
+                             IR_TYPES(ir_int_type(b, 64)),
+                             .attrs = {{"bin_op", ir_int_attr(b->context, ADD)},
+                                       {"ordering", ir_int_attr(b->context, MONOTONIC)}}),
+                   0);
+}
+
 void ir_prefetch(ir_builder *b, ir_value address) {
   ir_type i32 = ir_int_type(b, 32);
   IR_CREATE(b, "llvm.intr.prefetch", IR_VALUES(address),
