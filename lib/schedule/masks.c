@@ -110,18 +110,30 @@ static bool is_masked(const analysis *an, const node *n, ir_op op) {
          mlirAffineMapEqual(condition->map, an->mask.map);
 }
 
-// Of a scalar in a sheet's body. A uniform one that follows from the mask may prove to be zero.
-static tail tail_of_scalar(analysis *an, node *n, ir_value value) {
+static tail tail_of_op(analysis *an, node *n, map *known, ir_op op);
+
+// Of a scalar in a sheet's body, which may use it many times over.
+static tail tail_of_scalar(analysis *an, node *n, map *known, ir_value value) {
   if (!IR_SAME(ir_block_of(value), ir_body(n->op)) || ir_is(ir_definition(value), "arith.constant"))
     return (tail){true, true, ir_is_zero(value)};
   if (mlirValueIsABlockArgument(value))
     return tail_of_input(an, n->inputs.at[ir_position(value)]);
-  ir_op op = ir_definition(value);
+  tail *found = map_get(known, value.ptr);
+  if (!found) {
+    found = NEW(an->arena, tail, 1);
+    *found = tail_of_op(an, n, known, ir_definition(value));
+    map_put(an->arena, known, value.ptr, found);
+  }
+  return *found;
+}
+
+// A uniform one that follows from the mask may prove to be zero.
+static tail tail_of_op(analysis *an, node *n, map *known, ir_op op) {
   tail x = {0}, y = {0}; // the last two operands
   bool uniform = !ir_is(op, "linalg.index"), follows_mask = is_masked(an, n, op);
   for (int i = 0; i < ir_operand_count(op); i++) {
     x = y;
-    y = tail_of_scalar(an, n, ir_operand(op, i));
+    y = tail_of_scalar(an, n, known, ir_operand(op, i));
     uniform &= y.uniform;
     follows_mask |= y.zeros.count > 0;
   }
@@ -153,7 +165,7 @@ static tail tail_of_sheet(analysis *an, node *n) {
   if (n->reduced)
     return (tail){.tame = true, .products = itself};
   // What a check can read is a whole node, so a body of several ops counts only if it is uniform.
-  tail t = tail_of_scalar(an, n, node_term(n));
+  tail t = tail_of_scalar(an, n, &(map){0}, node_term(n));
   EACH (zero, t.zeros)
     t.vanishes &= t.uniform || zero != n;
   return t;
@@ -273,7 +285,7 @@ static bool analyse(analysis *an, node *select) {
       nominal(select->shape[an->column]) < MIN_SKIPPED_COLUMNS)
     return false;
   an->mask = select->inputs.at[0];
-  an->fills_if = !tail_of_scalar(an, select, ir_operand(op, 2)).uniform;
+  an->fills_if = !tail_of_scalar(an, select, &(map){0}, ir_operand(op, 2)).uniform;
   if (!has_columns(an, an->mask) || needs_group(an, an->mask.source))
     return false;
   an->tails = (map){0};
