@@ -1,5 +1,7 @@
-// Running sums and products along an axis, from its start or from its end.
+// Running sums, products and extremes along an axis, from its start or from its end.
 #include "dialect/lowering.h"
+
+#include <math.h>
 
 enum { AXIS, REVERSE };
 
@@ -44,9 +46,24 @@ static ct_value jvp_cumprod(const ct_jvp_args *op) {
   return ct_moveaxis(ct_at(ct_scan(b, loop), 1), 0, axis);
 }
 
+// The tangent of the latest element to reach the extreme, or to be NaN.
+static ct_value jvp_extreme(const ct_jvp_args *op) {
+  ct_value x = op->operands[0];
+  int64_t axis = axis_of(op->node);
+  bool reverse = is_reversed(op->node);
+  ct_value at = ct_positions(x->builder, x->shape, axis, CT_I64);
+  ct_value leads = ct_logical_or(ct_equal(x, op->result), ct_not_equal(x, x));
+  at = ct_where(leads, at, ct_scalar_like(at, reverse ? INFINITY : 0));
+  return CT_APPLY(gather,
+                  CT_VALUES(op->tangents[0], (reverse ? ct_cummin : ct_cummax)(at, axis, reverse)),
+                  {.axes = ct_axis(axis)}, {.ints = CT_ALL});
+}
+
 static ir_value lower(ct_lowering *l, const ct_node *op) {
-  return lower_cumulative(l, op, op->op == &ct_op_cumsum ? COMBINE_ADD : COMBINE_MUL, axis_of(op),
-                          is_reversed(op));
+  combining kind = op->op == &ct_op_cumsum ? COMBINE_ADD : COMBINE_MUL;
+  if (op->op == &ct_op_cummax || op->op == &ct_op_cummin)
+    kind = op->op == &ct_op_cummax ? COMBINE_MAX : COMBINE_MIN;
+  return lower_cumulative(l, op, kind, axis_of(op), is_reversed(op));
 }
 
 const ct_op ct_op_cumsum = {
@@ -72,12 +89,43 @@ const ct_op ct_op_cumprod = {
     .lower = lower,
 };
 
+const ct_op ct_op_cummax = {
+    .name = "cummax",
+    .summary = "The largest so far along an axis. The latest of those that tie has the derivative.",
+    .operands = "t",
+    .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},
+    .shape = ct_shape_same,
+    .jvp = jvp_extreme,
+    .batch = ct_batch_leading,
+    .lower = lower,
+};
+
+const ct_op ct_op_cummin = {
+    .name = "cummin",
+    .summary =
+        "The smallest so far along an axis. The latest of those that tie has the derivative.",
+    .operands = "t",
+    .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},
+    .shape = ct_shape_same,
+    .jvp = jvp_extreme,
+    .batch = ct_batch_leading,
+    .lower = lower,
+};
+
 ct_value ct_cumsum(ct_value x, int64_t axis, bool reverse) {
   return CT_APPLY(cumsum, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
 }
 
 ct_value ct_cumprod(ct_value x, int64_t axis, bool reverse) {
   return CT_APPLY(cumprod, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
+}
+
+ct_value ct_cummax(ct_value x, int64_t axis, bool reverse) {
+  return CT_APPLY(cummax, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
+}
+
+ct_value ct_cummin(ct_value x, int64_t axis, bool reverse) {
+  return CT_APPLY(cummin, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
 }
 
 ct_value ct_shifted(ct_value x, int64_t axis, bool back, double fill) {

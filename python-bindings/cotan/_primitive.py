@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -211,9 +212,18 @@ class Ops:
         unique_indices: bool = False,
     ) -> Array:
         """The op, as jax.ops spells it. Under jit it needs `num_segments`."""
-        if num_segments is None:
-            num_segments = int(as_array(segment_ids)._to_numpy().astype(int).max(initial=-1)) + 1
-        return self._segment_sum(data, segment_ids, count=num_segments)
+        return self._segment_sum(data, segment_ids, count=_segments(segment_ids, num_segments))
+
+    def segment_max(
+        self, data: Any, segment_ids: Any, num_segments: int | None = None, **hints: bool
+    ) -> Array:
+        """A segment with no rows has the dtype's lowest value."""
+        return _by_segment("max", -math.inf, data, segment_ids, num_segments)
+
+    def segment_min(
+        self, data: Any, segment_ids: Any, num_segments: int | None = None, **hints: bool
+    ) -> Array:
+        return _by_segment("min", math.inf, data, segment_ids, num_segments)
 
     if TYPE_CHECKING:
 
@@ -221,6 +231,20 @@ class Ops:
 
 
 ops = Ops()
+
+
+def _segments(ids: Any, count: int | None) -> int:
+    return (
+        int(as_array(ids)._to_numpy().astype(int).max(initial=-1)) + 1 if count is None else count
+    )
+
+
+def _by_segment(combine: str, start: float, data: Any, ids: Any, count: int | None) -> Array:
+    rows, count = as_array(data), _segments(ids, count)
+    first = ops.cast(start > 0 if rows.dtype == bool else start, dtype=rows.dtype)
+    totals = ops.fill(first, shape=(count, *rows.shape[as_array(ids).ndim :]))
+    places = ops.where(ops.less(ids, 0), count, ops.cast(ids, dtype=int))
+    return ops.update(totals, rows, places, key="?", mode="drop", combine=combine)
 
 
 def _find(name: str) -> Primitive:

@@ -1,5 +1,6 @@
 """Random numbers from explicit keys, with the bits that JAX draws from the same key."""
 
+import math
 import operator
 from typing import Any
 
@@ -10,22 +11,27 @@ from cotan import _dtypes, config, errors
 from cotan._array import Array, ArrayLike
 from cotan._primitive import ops
 from cotan._trace import as_array, as_extent
-from cotan.numpy._arguments import Shape, axis_of, shape_of
-from cotan.numpy.dtypes import astype
+from cotan.numpy._arguments import Shape, axis_of, results_of, shape_of
+from cotan.numpy.dtypes import astype, finfo
 
 __all__ = [
     "PRNGKey",
     "bernoulli",
     "bits",
     "categorical",
+    "cauchy",
     "choice",
     "exponential",
     "fold_in",
     "gumbel",
     "key",
     "key_data",
+    "laplace",
+    "logistic",
+    "lognormal",
     "normal",
     "permutation",
+    "rademacher",
     "randint",
     "split",
     "truncated_normal",
@@ -52,7 +58,7 @@ def _probabilities(p: ArrayLike) -> Array:
 def _shape_or_broadcast(shape: Shape | None, *parameters: ArrayLike) -> tuple[Any, ...]:
     if shape is not None:
         return shape_of(shape)
-    return ops.broadcast_arrays(*parameters)[0].shape
+    return results_of(ops.broadcast_arrays(*parameters))[0].shape
 
 
 def key(seed: ArrayLike) -> Array:
@@ -122,6 +128,34 @@ def exponential(key: ArrayLike, shape: Shape = (), dtype: DTypeLike | None = Non
 
 def gumbel(key: ArrayLike, shape: Shape = (), dtype: DTypeLike | None = None) -> Array:
     return ops.random_gumbel(key, shape=shape_of(shape), dtype=_float(dtype))
+
+
+def laplace(key: ArrayLike, shape: Shape = (), dtype: DTypeLike | None = None) -> Array:
+    u = uniform(key, shape, dtype, float(finfo(_float(dtype)).epsneg) - 1)
+    return ops.sign(u) * ops.log1p(-abs(u))
+
+
+def logistic(key: ArrayLike, shape: Shape = (), dtype: DTypeLike | None = None) -> Array:
+    u = uniform(key, shape, dtype, float(finfo(_float(dtype)).tiny))
+    return ops.log(u) - ops.log1p(-u)
+
+
+def cauchy(key: ArrayLike, shape: Shape = (), dtype: DTypeLike | None = None) -> Array:
+    return ops.tan((uniform(key, shape, dtype, float(finfo(_float(dtype)).eps)) - 0.5) * math.pi)
+
+
+def lognormal(
+    key: ArrayLike,
+    sigma: ArrayLike = 1.0,
+    shape: Shape | None = None,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    return ops.exp(normal(key, _shape_or_broadcast(shape, sigma), dtype) * sigma)
+
+
+def rademacher(key: ArrayLike, shape: Shape = (), dtype: DTypeLike = int) -> Array:
+    """-1 or 1."""
+    return 2 * astype(bernoulli(key, 0.5, shape), dtype) - 1
 
 
 def randint(

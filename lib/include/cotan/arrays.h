@@ -113,6 +113,8 @@ ct_value ct_argmax(ct_value x, int64_t axis, ct_dtype dtype);
 
 ct_value ct_cumsum(ct_value x, int64_t axis, bool reverse);
 ct_value ct_cumprod(ct_value x, int64_t axis, bool reverse);
+ct_value ct_cummax(ct_value x, int64_t axis, bool reverse);
+ct_value ct_cummin(ct_value x, int64_t axis, bool reverse);
 // The differences of neighbours, taken `order` times.
 ct_value ct_diff(ct_value x, int64_t order, int64_t axis);
 // Stable, with NaN as the largest.

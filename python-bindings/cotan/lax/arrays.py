@@ -1,6 +1,7 @@
 """Slices, sorts and running totals, by the names that jax.lax gives them."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from numpy.typing import DTypeLike
@@ -8,13 +9,18 @@ from numpy.typing import DTypeLike
 from cotan._array import Array, ArrayLike
 from cotan._primitive import ops
 from cotan._trace import as_array
+from cotan.lax.shapes import slice_in_dim
 from cotan.numpy._arguments import axis_of
 from cotan.numpy.shapes import expand_dims, moveaxis, squeeze
+from cotan.tree_util import tree_leaves, tree_map
 
 __all__ = [
     "argmax",
     "argmin",
+    "associative_scan",
     "broadcasted_iota",
+    "cummax",
+    "cummin",
     "cumprod",
     "cumsum",
     "dynamic_index_in_dim",
@@ -86,6 +92,41 @@ def cumsum(operand: ArrayLike, axis: int = 0, reverse: bool = False) -> Array:
 
 def cumprod(operand: ArrayLike, axis: int = 0, reverse: bool = False) -> Array:
     return ops.cumprod(operand, axis=axis, reverse=reverse)
+
+
+def cummax(operand: ArrayLike, axis: int = 0, reverse: bool = False) -> Array:
+    return ops.cummax(operand, axis=axis, reverse=reverse)
+
+
+def cummin(operand: ArrayLike, axis: int = 0, reverse: bool = False) -> Array:
+    return ops.cummin(operand, axis=axis, reverse=reverse)
+
+
+def associative_scan(
+    fn: Callable[[Any, Any], Any], elems: Any, reverse: bool = False, axis: int = 0
+) -> Any:
+    """Running totals of a tree of arrays, in steps that double the span each time."""
+
+    def part(xs: Any, start: int | None, stop: int | None, step: int = 1) -> Any:
+        return tree_map(lambda x: slice_in_dim(x, start, stop, step, axis), xs)
+
+    def woven(first: Array, evens: Array, odds: Array) -> Array:
+        place = axis_of(axis, odds.ndim)
+        count, shape = odds.shape[place], _with(odds.shape, place, 2 * odds.shape[place])
+        evens = ops.concat(first, evens, axis=place)
+        pairs = ops.stack(part(evens, 0, count), odds, axis=place + 1)
+        return ops.concat(ops.reshape(pairs, shape=shape), part(evens, count, None), axis=place)
+
+    def totals(xs: Any) -> Any:
+        length = operator.index(tree_leaves(xs)[0].shape[axis])
+        if length < 2:
+            return xs
+        odds = totals(fn(part(xs, 0, -1, 2), part(xs, 1, None, 2)))
+        evens = fn(part(odds, 0, (length - 1) // 2), part(xs, 2, None, 2))
+        return tree_map(woven, part(xs, 0, 1), evens, odds)
+
+    step = -1 if reverse else 1
+    return part(totals(part(elems, None, None, step)), None, None, step)
 
 
 def argmax(operand: ArrayLike, axis: int, index_dtype: DTypeLike) -> Array:

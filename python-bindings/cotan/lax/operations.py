@@ -1,41 +1,50 @@
 """Ops that jax.lax spells its own way."""
 
-from collections.abc import Sequence
+import itertools
 from typing import Any
 
 from numpy.typing import DTypeLike
 
+from cotan import _dtypes
 from cotan._array import Array, ArrayLike
 from cotan._primitive import ops
+from cotan.numpy.dtypes import result_type
+from cotan.numpy.functions import fmod
 from cotan.tree_util import tree_map
 
 __all__ = [
     "abs",
     "add",
-    "concatenate",
     "convert_element_type",
+    "div",
+    "eq",
     "exp",
+    "ge",
+    "gt",
     "iota",
+    "le",
     "log",
+    "lt",
     "max",
     "min",
     "mul",
+    "ne",
     "neg",
-    "reshape",
-    "rev",
+    "reciprocal",
     "select",
-    "slice_in_dim",
+    "select_n",
     "sqrt",
     "square",
     "stop_gradient",
     "sub",
     "tanh",
-    "transpose",
 ]
 
 add, sub, mul, neg = ops.add, ops.sub, ops.mul, ops.negate
 abs, max, min, select = ops.abs, ops.maximum, ops.minimum, ops.where
 exp, log, tanh, sqrt, square = ops.exp, ops.log, ops.tanh, ops.sqrt, ops.square
+eq, ne, lt, le = ops.equal, ops.not_equal, ops.less, ops.less_equal
+gt, ge, reciprocal = ops.greater, ops.greater_equal, ops.reciprocal
 
 
 def stop_gradient(x: Any) -> Any:
@@ -51,25 +60,13 @@ def iota(dtype: DTypeLike, size: int) -> Array:
     return ops.iota(shape=(size,), dtype=dtype)
 
 
-def reshape(operand: ArrayLike, new_sizes: Sequence[int]) -> Array:
-    return ops.reshape(operand, shape=tuple(new_sizes))
+def div(x: ArrayLike, y: ArrayLike) -> Array:
+    """Integers round toward zero."""
+    if _dtypes.is_float(result_type(x, y)):
+        return ops.div(x, y)
+    return ops.floor_div(ops.sub(x, fmod(x, y)), y)
 
 
-def transpose(operand: ArrayLike, permutation: Sequence[int]) -> Array:
-    return ops.transpose(operand, axes=tuple(permutation))
-
-
-def rev(operand: ArrayLike, dimensions: Sequence[int]) -> Array:
-    return ops.flip(operand, axes=tuple(dimensions))
-
-
-def concatenate(operands: Sequence[ArrayLike], dimension: int) -> Array:
-    return ops.concat(*operands, axis=dimension)
-
-
-def slice_in_dim(
-    operand: Array, start_index: int | None, limit_index: int | None, stride: int = 1, axis: int = 0
-) -> Array:
-    index = [slice(None)] * operand.ndim
-    index[axis] = slice(start_index, limit_index, stride)
-    return operand[tuple(index)]
+def select_n(which: ArrayLike, *cases: ArrayLike) -> Array:
+    tests = ((ops.less_equal(which, i), case) for i, case in enumerate(cases[:-1]))
+    return ops.case(*itertools.chain(*tests), cases[-1])

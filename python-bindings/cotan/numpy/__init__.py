@@ -8,6 +8,8 @@ from cotan.numpy.dtypes import *  # noqa: F403
 from cotan.numpy.elementwise import *  # noqa: F403
 from cotan.numpy.functions import *  # noqa: F403
 from cotan.numpy.indexing import *  # noqa: F403
+from cotan.numpy.positions import *  # noqa: F403
 from cotan.numpy.reductions import *  # noqa: F403
 from cotan.numpy.shapes import *  # noqa: F403
 from cotan.numpy.sorting import *  # noqa: F403
+from cotan.numpy.statistics import *  # noqa: F403

@@ -1,5 +1,7 @@
 """Functions of each element. They broadcast as NumPy's do, and promote as JAX's do."""
 
+from typing import Any, overload
+
 from cotan._array import Array, ArrayLike
 from cotan._primitive import ops
 from cotan._trace import as_array
@@ -9,6 +11,8 @@ __all__ = [
     "absolute",
     "add",
     "bitwise_and",
+    "bitwise_invert",
+    "bitwise_not",
     "bitwise_or",
     "bitwise_xor",
     "clip",
@@ -74,7 +78,7 @@ greater_equal = ops.greater_equal
 bitwise_and = ops.bitwise_and
 bitwise_or = ops.bitwise_or
 bitwise_xor = ops.bitwise_xor
-invert = ops.bitwise_not
+invert = bitwise_not = bitwise_invert = ops.bitwise_not
 left_shift = ops.shift_left
 right_shift = ops.shift_right
 
@@ -101,8 +105,17 @@ def logical_not(x: ArrayLike, /) -> Array:
     return ops.logical_not(truth(x))
 
 
-def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> Array:
-    """x where the condition holds, else y. The other adds exactly 0 to a derivative."""
+@overload
+def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> Array: ...
+@overload
+def where(condition: ArrayLike, /, **options: Any) -> tuple[Array, ...]: ...
+def where(condition: ArrayLike, x: Any = None, y: Any = None, /, **options: Any) -> Any:
+    """x where the condition holds, else y. The other adds exactly 0 to a derivative.
+
+    With the condition alone it is `nonzero`.
+    """
+    if x is None and y is None:
+        return as_array(condition).nonzero(**options)
     return ops.where(truth(condition), x, y)
 
 

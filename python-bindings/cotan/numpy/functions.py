@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from cotan import _dtypes, errors
 from cotan._array import Array, ArrayLike
@@ -22,6 +23,7 @@ __all__ = [
     "arctan2",
     "arctanh",
     "around",
+    "array_equal",
     "asin",
     "asinh",
     "atan",
@@ -39,7 +41,10 @@ __all__ = [
     "fabs",
     "fix",
     "floor",
+    "fmax",
+    "fmin",
     "fmod",
+    "heaviside",
     "hypot",
     "isclose",
     "isfinite",
@@ -52,6 +57,7 @@ __all__ = [
     "log10",
     "logaddexp",
     "nan_to_num",
+    "polyval",
     "rad2deg",
     "radians",
     "rint",
@@ -60,6 +66,7 @@ __all__ = [
     "sign",
     "signbit",
     "sin",
+    "sinc",
     "sinh",
     "tan",
     "trunc",
@@ -195,3 +202,38 @@ def allclose(
     a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> Array:
     return isclose(a, b, rtol, atol, equal_nan).all()
+
+
+def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> Array:
+    x, y = as_array(a1), as_array(a2)
+    if x.shape != y.shape:
+        return as_array(False)
+    return ((x == y) | (isnan(x) & isnan(y)) if equal_nan else x == y).all()
+
+
+def fmax(x: ArrayLike, y: ArrayLike, /) -> Array:
+    """The larger, or the one that is not NaN."""
+    return ops.case(isnan(x), y, isnan(y), x, ops.maximum(x, y))
+
+
+def fmin(x: ArrayLike, y: ArrayLike, /) -> Array:
+    return ops.case(isnan(x), y, isnan(y), x, ops.minimum(x, y))
+
+
+def heaviside(x: ArrayLike, at_zero: ArrayLike, /) -> Array:
+    return ops.where(ops.equal(x, 0), at_zero, ops.maximum(sign(inexact(x)), 0))
+
+
+def sinc(x: ArrayLike, /) -> Array:
+    """sin(pi x) / (pi x). Near 0 it is a series, whose derivatives do not cancel."""
+    angle = inexact(x) * math.pi
+    terms = [(-1) ** n / math.factorial(2 * n + 1) for n in range(7, -1, -1)]
+    return ops.where(abs(angle) < 0.5, polyval(terms, angle * angle), sin(angle) / angle)
+
+
+def polyval(p: Any, x: ArrayLike) -> Array:
+    """The coefficients start with that of the highest power."""
+    total = ops.zeros_like(inexact(x))
+    for coefficient in p:
+        total = total * x + coefficient
+    return total

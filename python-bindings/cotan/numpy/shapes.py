@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy
 
-from cotan import errors
+from cotan import _core, errors
 from cotan._array import Array, ArrayLike
 from cotan._primitive import ops
 from cotan._trace import as_array, is_symbolic
@@ -19,6 +19,8 @@ __all__ = [
     "array_split",
     "atleast_1d",
     "atleast_2d",
+    "atleast_3d",
+    "block",
     "broadcast_arrays",
     "broadcast_shapes",
     "broadcast_to",
@@ -26,10 +28,12 @@ __all__ = [
     "concat",
     "concatenate",
     "diagonal",
+    "dstack",
     "expand_dims",
     "flip",
     "fliplr",
     "flipud",
+    "hsplit",
     "hstack",
     "matrix_transpose",
     "moveaxis",
@@ -40,6 +44,7 @@ __all__ = [
     "repeat",
     "reshape",
     "roll",
+    "rot90",
     "shape",
     "size",
     "split",
@@ -49,6 +54,7 @@ __all__ = [
     "tile",
     "transpose",
     "unstack",
+    "vsplit",
     "vstack",
 ]
 
@@ -94,6 +100,10 @@ def atleast_1d(a: ArrayLike) -> Array:
 
 def atleast_2d(a: ArrayLike) -> Array:
     return expand_dims(a, range(2 - ndim(a)))
+
+
+def atleast_3d(a: ArrayLike) -> Array:
+    return as_array(a) if ndim(a) > 2 else expand_dims(atleast_2d(a), 2)
 
 
 def expand_dims(a: ArrayLike, axis: int | Sequence[int]) -> Array:
@@ -146,6 +156,12 @@ def fliplr(m: ArrayLike) -> Array:
 
 def flipud(m: ArrayLike) -> Array:
     return flip(m, 0)
+
+
+def rot90(m: ArrayLike, k: int = 1, axes: tuple[int, int] = (0, 1)) -> Array:
+    first, second = axes_of(axes, ndim(m))
+    flipped = flip(m, [[], [second], [first, second], [first]][k % 4])
+    return swapaxes(flipped, first, second) if k % 2 else flipped
 
 
 def _roll_by(x: Array, shift: Any, axis: int) -> Array:
@@ -219,6 +235,28 @@ def hstack(tup: Sequence[ArrayLike]) -> Array:
     return concatenate(parts, int(any(x.ndim > 1 for x in parts)))
 
 
+def dstack(tup: Sequence[ArrayLike]) -> Array:
+    return concatenate([atleast_3d(x) for x in tup], 2)
+
+
+def block(arrays: Any) -> Array:
+    """Joins nested lists: the innermost along the last axis, and so on outward."""
+
+    def depth(part: Any) -> int:
+        return 1 + depth(part[0]) if isinstance(part, list) else 0
+
+    rank = max(depth(arrays), *map(ndim, _core.flatten([arrays])[0]))
+
+    def joined(part: Any, level: int) -> Array:
+        if isinstance(part, list) != (level > 0):
+            raise ValueError(errors.placed("block needs lists that are nested to one depth"))
+        if not level:
+            return expand_dims(part, range(rank - ndim(part)))
+        return concatenate([joined(each, level - 1) for each in part], -level)
+
+    return joined(arrays, depth(arrays))
+
+
 def column_stack(tup: Sequence[ArrayLike]) -> Array:
     return concatenate([x if ndim(x) > 1 else reshape(x, (-1, 1)) for x in tup], 1)
 
@@ -235,6 +273,14 @@ def split(ary: ArrayLike, indices_or_sections: Any, axis: int = 0) -> list[Array
         return results_of(ops.split(x, axis=axis, parts=operator.index(indices_or_sections)))
     bounds = [None, *items_of(indices_or_sections), None]
     return [x[(*[slice(None)] * axis, slice(*pair))] for pair in itertools.pairwise(bounds)]
+
+
+def vsplit(ary: ArrayLike, indices_or_sections: Any) -> list[Array]:
+    return split(ary, indices_or_sections)
+
+
+def hsplit(ary: ArrayLike, indices_or_sections: Any) -> list[Array]:
+    return split(ary, indices_or_sections, int(ndim(ary) > 1))
 
 
 def array_split(ary: ArrayLike, indices_or_sections: Any, axis: int = 0) -> list[Array]:

@@ -36,6 +36,8 @@ CASE("cumsum: rows", ALL, ct_add(ct_cumsum(x, 1, false), ct_cumsum(x, 1, true)),
 CASE("cumsum: columns", NUMBERS, ct_cumsum(x, 0, true), "x[::-1].cumsum(0)[::-1]", {X});
 CASE("cumprod", ALL, ct_add(ct_cumprod(x, 0, false), ct_cumprod(x, 1, true)),
      "x.cumprod(0) + x[:, ::-1].cumprod(1)[:, ::-1]", {X});
+CASE("cummax", ALL, ct_cummax(x, 1, false), "np.maximum.accumulate(x, 1)", {X});
+CASE("cummin", F64 | I32, ct_cummin(x, 0, true), "np.minimum.accumulate(x[::-1])[::-1]", {X});
 
 CASE("order", ALL,
      BY_NAME("order", CT_VALUES(x), NULL, ATTRIBUTE("count", 1), ATTRIBUTE("descending", 1)),
