@@ -68,8 +68,45 @@ static sweep_list static_sweeps(ir_builder *b, span along, int64_t count, int wi
   return sweeps;
 }
 
+// The stretch between breaks that holds the middle of an axis.
+static sweep inside_of(int64_t size, int_list breaks) {
+  sweep inside = {.high = size};
+  EACH (point, breaks)
+    if (point <= size / 2 && point > inside.low)
+      inside.low = point;
+    else if (point > size / 2 && point < inside.high)
+      inside.high = point;
+  return inside;
+}
+
+// A tile may lie anywhere, so it is cut as it runs: before a stretch with no break, in it, and
+// after.
+static sweep_list sweeps_around(ir_builder *b, span along, int narrow, int wide, sweep inside) {
+  ir_value zero = ir_i64(b, 0);
+  ir_value before = ir_max(b, ir_sub(b, ir_i64(b, inside.low), along.from), zero);
+  before = ir_mul(b, ir_div_up(b, before, ir_i64(b, narrow)), ir_i64(b, narrow));
+  inside.start = ir_min(b, before, along.count);
+  ir_value reach = ir_min(b, ir_sub(b, ir_i64(b, inside.high), along.from), along.count);
+  ir_value length = ir_max(b, ir_sub(b, reach, inside.start), zero);
+  inside.end = ir_add(b, inside.start, ir_and(b, length, ir_i64(b, -wide)));
+  inside.along = along;
+  inside.lanes = wide;
+  sweep_list sweeps = {0};
+  if (inside.low)
+    PUSH(b->arena, sweeps, (sweep){along, zero, inside.start, narrow, true});
+  PUSH(b->arena, sweeps, inside);
+  PUSH(b->arena, sweeps, (sweep){along, inside.end, along.count, narrow, true});
+  return sweeps;
+}
+
 sweep_list sweep_vectors(ir_builder *b, span along, int narrow, int wide, int_list breaks) {
-  int64_t count;
+  int64_t count, size;
+  if (breaks.count && !ir_is_int(along.from, 0) && along.most > wide &&
+      ir_known(along.size, &size)) {
+    sweep inside = inside_of(size, breaks);
+    if (inside.high - inside.low > size / 4 * 3)
+      return sweeps_around(b, along, narrow, wide, inside);
+  }
   if (ir_known(along.count, &count))
     return static_sweeps(b, along, count, wide, ir_is_int(along.from, 0) ? breaks : (int_list){0});
   sweep_list sweeps = {0};
@@ -105,6 +142,10 @@ sweep_step sweep_open(ir_builder *b, sweep s, ir_values carried) {
   if (is_static && ir_known(s.along.from, &from)) {
     step.index.low = (double)(from + start);
     step.index.high = (double)(from + end - 1);
+  }
+  if (s.high) {
+    step.index.low = (double)s.low;
+    step.index.high = (double)s.high - 1;
   }
   step.active = s.masked ? ir_sub(b, s.end, step.offset) : ir_i64(b, s.lanes);
   step.mask = mask_first(b, s.lanes, step.active);

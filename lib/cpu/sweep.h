@@ -23,7 +23,8 @@ typedef struct {
   span along;
   ir_value start, end;
   int lanes;
-  bool masked; // its last step may overrun the end
+  bool masked;       // its last step may overrun the end
+  int64_t low, high; // unless both are 0, it keeps to these positions of the axis, short of `high`
 } sweep;
 
 typedef LIST(sweep) sweep_list;

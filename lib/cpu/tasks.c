@@ -40,7 +40,7 @@ static void divide(const kernel *k, division *d) {
   d->tasks = d->shares = ir_i64(k->b, 1);
   if (threads == 1)
     return;
-  d->tasks = d->shares = parts_of(k, d, stage_task_cost(d->group.stages.at[0]), d->tasks, threads);
+  d->tasks = d->shares = parts_of(k, d, TASK_COST, d->tasks, threads);
   double totals = 0;
   EACH (s, d->group.stages)
     totals += stage_spans_tasks(s) ? nominal_elements(s->node) * sizeof(double) : 0;

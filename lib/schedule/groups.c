@@ -69,7 +69,7 @@ static bool starves_threads(const fusion *f, const cluster *c, int depth) {
   for (int i = 0; i < depth; i++)
     tiles *= nominal(stage_extent(s, i));
   return !f->forms_bands && depth < c->depth && tiles < f->target->threads &&
-         c->cost > tiles * stage_task_cost(s);
+         c->cost > tiles * TASK_COST;
 }
 
 // Bands make up for a tile that is too large, but not around a contraction.

@@ -32,11 +32,6 @@ double stage_total_cost(const stage *s, const target *t) {
   return nominal_points(s->node, ~node_unrolled(s->node)) * s->cost / stage_lanes(s, t);
 }
 
-int stage_task_cost(const stage *s) {
-  const node *owner = s->node->body->owner;
-  return owner && owner->kind == NODE_LOOP ? LOOP_TASK_COST : TASK_COST;
-}
-
 static bool reduces_within(const stage *s, int depth) {
   loop_set combined = depth ? node_combined_loops(s->node) : 0;
   for (int i = 0; i < depth; i++)

@@ -78,8 +78,6 @@ extent stage_extent(const stage *s, int position);
 // Of its loops from a position on, and of the unrolled ones.
 double stage_points(const stage *s, int from);
 double stage_total_cost(const stage *s, const target *t);
-// The least cost that is worth a task.
-int stage_task_cost(const stage *s);
 int stage_lanes(const stage *s, const target *t);
 // Whether a tiled loop is reduced, so that no tile has a finished element.
 bool stage_spans_tiles(const stage *s);

@@ -113,8 +113,6 @@ enum {
   MIN_TURN_EXTENT = 16,
   // Handing work to a thread costs about a microsecond, so a task gets at least that.
   TASK_COST = 8192,
-  // In a loop the workers are awake, and each finds its rows in its own cache.
-  LOOP_TASK_COST = 4096,
   // Longer work is cut into more shares than tasks, if their accumulators are this small.
   SHARE_COST = 48 * TASK_COST,
   SHARES_PER_TASK = 16,

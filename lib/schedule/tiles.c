@@ -122,8 +122,7 @@ void schedule_tiles(arena *a, group g, const target *t) {
   double cost = 0;
   EACH (s, g.stages)
     cost += stage_total_cost(s, t);
-  int tasks =
-      is_static(g) ? (int)fmin(fmax(cost / stage_task_cost(heaviest), 1), t->threads) : t->threads;
+  int tasks = is_static(g) ? (int)fmin(fmax(cost / TASK_COST, 1), t->threads) : t->threads;
   if (!heaviest->shared || (is_static(g) && tasks == 1 && group_row_points(g, 0) <= MAX_ROW_POINTS))
     return;
   int depth = choose_depth(g, heaviest, tasks);
