@@ -73,15 +73,17 @@ static const char *argument_name(ct_value x) {
   return text_format(x->builder->arena, "argument %d", position);
 }
 
-static void add_line(report *r, const ct_node *node, ct_value x, int64_t copies) {
+static void add_line(report *r, const ct_node *node, ct_value x) {
+  if (!x)
+    return;
   arena *a = x->builder->arena;
   const char *place = node ? ir_location_text(a, node->location) : "";
   const char *size = mlirShapedTypeHasStaticShape(type_to_ir(x))
-                         ? text_format(a, "%.0f bytes", estimated_bytes(x) * (double)copies)
+                         ? text_format(a, "%.0f bytes", estimated_bytes(x))
                          : "of dynamic size";
-  const char *line = text_format(a, "%s%s%s: %s%s, %s\n", place, *place ? ": " : "",
+  const char *line = text_format(a, "%s%s%s: %s, %s\n", place, *place ? ": " : "",
                                  node ? text_format(a, "ct.%s", node->op->name) : argument_name(x),
-                                 copies > 1 ? text_format(a, "%lld of ", (long long)copies) : "",
+
                                  ct_type_text(x), size);
   PUSH(a, r->lines, line);
   r->length += strlen(line);
@@ -97,13 +99,13 @@ static bool write_report(arena *a, void *data) {
   if (b->failed || !cut_in_halves(b, r->function->signature.name, r->wrt, &h))
     return false;
   EACH (x, h.residuals)
-    add_line(r, origin(x), x, 1);
+    add_line(r, origin(x), x);
   EACH (node, h.linear_nodes) {
     int carries = node->body && keeps_snapshots(node, &h.linear) ? scan_carry_count(node) : 0;
-    int64_t places = carries ? snapshots_count(node, &h.linear) + 1 : 0;
+    ct_value places = carries ? ct_add(snapshots_count(node, &h.linear), ct_size(b, 1)) : NULL;
     for (int i = 0; i < carries; i++)
       if (!is_active(&h.linear, node->results.items[i]))
-        add_line(r, node, node->results.items[i], places);
+        add_line(r, node, stack_of_zeros(node->results.items[i], places));
   }
   free(module->text);
   char *end = module->text = calloc(r->length + 1, 1);

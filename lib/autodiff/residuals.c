@@ -18,6 +18,16 @@ double estimated_bytes(ct_value x) {
   return bytes;
 }
 
+ct_value primal_bytes(ct_builder *b, ct_values values, const map *linear) {
+  ct_value bytes = ct_size(b, 0);
+  for (int i = 0; i < values.count; i++) {
+    ct_value x = values.items[i], size = ct_size(b, (int64_t)ct_dtype_size(x->dtype));
+    if (!is_active(linear, x))
+      bytes = ct_add(bytes, ct_mul(ct_count(b, x->shape, ct_first_axes(ct_rank(x))), size));
+  }
+  return bytes;
+}
+
 typedef struct vertex vertex;
 
 typedef struct edge {

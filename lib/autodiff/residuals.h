@@ -11,5 +11,7 @@ ct_values choose_residuals(const ct_node *scan, const map *linear);
 
 // The size of a value, with a guess for each dynamic extent.
 double estimated_bytes(ct_value x);
+// The size of those values that are not linear, as an extent.
+ct_value primal_bytes(ct_builder *b, ct_values values, const map *linear);
 
 #endif

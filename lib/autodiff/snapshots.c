@@ -3,8 +3,6 @@
 #include "autodiff/residuals.h"
 #include "autodiff/split.h"
 
-#include <math.h>
-
 // A loop that names no number of snapshots gets as many as fit this budget, within these bounds.
 enum { DEFAULT_BYTES = 16 << 20, FEWEST_SNAPSHOTS = 8, MOST_SNAPSHOTS = 64 };
 
@@ -104,8 +102,8 @@ static ct_values seek(const schedule *s, ct_values first, ct_value target, ct_va
   loop_carry(&l, behind);
   ct_values tape = loop_carry_all(&l, first), stacks = loop_carry_all(&l, outputs);
   ct_value from = stack_get(ct_at(tape, STEPS), ct_at(tape, TOP)), top = plus(ct_at(tape, TOP), 1);
-  ct_value stride = best_stride(b, ct_sub(plus(target, 1), from),
-                                ct_sub(ct_size(b, s->snapshots), ct_at(tape, TOP)));
+  ct_value stride =
+      best_stride(b, ct_sub(plus(target, 1), from), ct_sub(s->snapshots, ct_at(tape, TOP)));
   ct_values state = top_state(b, tape);
   ct_values after = advance(s, (loop_form){.count = stride}, from, state, stacks);
   ct_value to = ct_add(from, stride);
@@ -124,22 +122,22 @@ ct_values snapshots_restore(const schedule *s, ct_values tape, ct_value step) {
   return tape.count ? ct_with_item(tape, TOP, plus(tape.items[TOP], -1)) : tape;
 }
 
-int64_t snapshots_count(const ct_node *scan, const map *linear) {
+ct_value snapshots_count(const ct_node *scan, const map *linear) {
+  ct_builder *b = scan->builder;
   loop_form form = scan_form(scan);
-  ct_values state = primal_inputs(&(schedule){scan, linear}, scan->operands, true);
-  double bytes = 1;
-  for (int i = 0; i < state.count; i++)
-    bytes += estimated_bytes(state.items[i]);
-  int64_t count = form.snapshots ? form.snapshots : scan->builder->mode.snapshots;
-  if (!count)
-    count = (int64_t)fmax(FEWEST_SNAPSHOTS, fmin(MOST_SNAPSHOTS, DEFAULT_BYTES / bytes));
-  int64_t length = form.length ? ct_static(form.length) : CT_DYNAMIC;
-  return length != CT_DYNAMIC && length < count ? length + 1 : count;
+  int64_t named = form.snapshots ? form.snapshots : b->mode.snapshots;
+  ct_values carries = ct_part(scan->body->parameters, 0, scan_carry_count(scan));
+  ct_value fitting =
+      ct_floor_div(ct_size(b, DEFAULT_BYTES), plus(primal_bytes(b, carries, linear), 1));
+  fitting =
+      ct_maximum(ct_minimum(fitting, ct_size(b, MOST_SNAPSHOTS)), ct_size(b, FEWEST_SNAPSHOTS));
+  ct_value count = named ? ct_size(b, named) : fitting;
+  return form.length ? ct_minimum(count, plus(form.length, 1)) : count;
 }
 
 static ct_values first_tape(const schedule *s, ct_values state) {
   ct_builder *b = s->scan->builder;
-  ct_value zero = ct_size(b, 0), places = ct_size(b, s->snapshots + 1);
+  ct_value zero = ct_size(b, 0), places = plus(s->snapshots, 1);
   value_list tape = {0};
   push_all(b, &tape, CT_VALUES(zero, stack_of_zeros(zero, places)));
   for (int i = 0; i < state.count; i++)

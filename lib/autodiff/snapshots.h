@@ -12,13 +12,13 @@ typedef struct {
   const ct_node *scan;
   const map *linear;
   map *values; // takes the old primal values to new ones
-  int64_t snapshots;
+  ct_value snapshots;
   ct_value steps; // how many the loop took
   ct_values tape; // as the adjoint's first step finds it
 } schedule;
 
-// How many the loop keeps.
-int64_t snapshots_count(const ct_node *scan, const map *linear);
+// How many the loop keeps, as an extent.
+ct_value snapshots_count(const ct_node *scan, const map *linear);
 // Each runs the loop's primal part, and maps its primal results. The first is for a loop without
 // stacks, and gives the number of steps that it took.
 ct_value snapshots_count_steps(const ct_node *scan, const map *linear, map *values);

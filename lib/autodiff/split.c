@@ -129,21 +129,11 @@ static ct_values split_copy(const ct_node *scan, ct_values operands, loop_form f
                    linear);
 }
 
-static ct_value bytes_of(ct_builder *b, ct_values values, const map *linear) {
-  ct_value bytes = ct_size(b, 0);
-  for (int i = 0; i < values.count; i++) {
-    ct_value x = values.items[i], size = ct_size(b, (int64_t)ct_dtype_size(x->dtype));
-    if (!is_active(linear, x))
-      bytes = ct_add(bytes, ct_mul(ct_count(b, x->shape, ct_first_axes(ct_rank(x))), size));
-  }
-  return bytes;
-}
-
 // How many steps' residuals take about the room of one snapshot.
 static ct_value chunk_length(const ct_node *scan, const map *linear) {
   ct_builder *b = scan->builder;
-  ct_value room = ct_add(bytes_of(b, scan->body->parameters, linear), ct_size(b, CHUNK_BYTES));
-  ct_value step = bytes_of(b, choose_residuals(scan, linear), linear);
+  ct_value room = ct_add(primal_bytes(b, scan->body->parameters, linear), ct_size(b, CHUNK_BYTES));
+  ct_value step = primal_bytes(b, choose_residuals(scan, linear), linear);
   return ct_maximum(ct_floor_div(room, ct_add(step, ct_size(b, sizeof(int64_t)))), ct_size(b, 1));
 }
 
@@ -187,10 +177,10 @@ static int64_t inner_length(const ct_node *scan, const map *linear, ct_values re
   ct_builder *b = scan->builder;
   loop_form form = scan_form(scan);
   int64_t steps = form.count ? 0 : ct_static(form.length);
-  double step = (double)ct_static(bytes_of(b, residuals, linear)), all = step * (double)steps;
+  double step = (double)ct_static(primal_bytes(b, residuals, linear)), all = step * (double)steps;
   bool pays = all > CACHED_BYTES && step >= LARGE_STEP_BYTES && step_is_cheap(scan, linear, step);
   // The outer loop stacks whole states, which would be no gain if a step stacks little.
-  double state = (double)ct_static(bytes_of(b, scan->body->parameters, linear));
+  double state = (double)ct_static(primal_bytes(b, scan->body->parameters, linear));
   if (steps <= 0 || state <= 0 || state > 2 * step || !(pays || all >= EXCESSIVE_BYTES))
     return 0;
   int64_t root = (int64_t)sqrt((double)steps);

@@ -153,6 +153,17 @@ def test_a_while_loop_over_elements_saves_few_states() -> None:
     assert max(map(int, re.findall(r"length = (\d+)", text))) > 1000
 
 
+def test_a_while_loop_counts_its_snapshots_from_a_dynamic_size() -> None:
+    def run(x: Any) -> Any:
+        return np.sum(while_below(3, lambda _, x: np.sin(x), x))
+
+    x = normal(1_000_000)
+    assert any("9x1000000xf32" in line for line in saved(run, x))
+    compiled = ct.jit(ct.grad(run), dynamic_axes={0: 0})
+    compiled(x[:5])
+    assert_close(compiled(x), ct.jit(ct.grad(run))(x))
+
+
 def test_lanes_that_have_stopped_add_nothing() -> None:
     def descend(k: Any, x: Any) -> Any:
         return lax.while_loop(lambda y: y > 0, lambda y: k * np.sqrt(y) - 1, x)
