@@ -73,6 +73,10 @@ ir_value buffer_address(ir_builder *b, const buffer *memory, const lane_index *a
 static ir_value load(ir_builder *b, ir_value (*get)(ir_builder *, ir_type, ir_value, ir_value),
                      const buffer *from, const lane_index *at, lane_mask mask) {
   access a = locate(b, from, at, mask);
+  // The processor's own prefetcher does not follow masked loads.
+  if (from->is_far && !IR_NULL(a.mask) && ir_lanes(ir_type_of(a.address)) == 1)
+    for (int byte = 0; byte < a.width * ir_bytes(from->element); byte += CACHE_LINE_BYTES)
+      ir_prefetch(b, ir_offset_bytes(b, a.address, ir_i64(b, PREFETCH_DISTANCE + byte)));
   ir_value value = get(b, ir_vector_type(from->element, a.width), a.address, a.mask);
   return a.place ? ir_shuffle(b, value, value, mask.count, a.place) : value;
 }
@@ -87,11 +91,20 @@ ir_value buffer_load(ir_builder *b, const buffer *from, const lane_index *at, la
 
 static void store(ir_builder *b, const buffer *to, ir_value value, ir_value address,
                   ir_value mask) {
-  if (!IR_NULL(to->bypasses_cache) && IR_NULL(mask) && ir_lanes(ir_type_of(address)) == 1 &&
-      ir_lanes(ir_type_of(value)) * ir_bytes(to->element) % CACHE_LINE_BYTES == 0)
-    ir_store_streaming(b, value, address, to->bypasses_cache);
-  else
+  int lanes = ir_lanes(ir_type_of(value)), line = CACHE_LINE_BYTES / ir_bytes(to->element);
+  if (IR_NULL(to->bypasses_cache) || !IR_NULL(mask) || ir_lanes(ir_type_of(address)) > 1 ||
+      lanes % line) {
     ir_store(b, value, address, mask);
+    return;
+  }
+  // LLVM would take any but a power of two apart into scalars.
+  int part = lanes & -lanes;
+  int32_t *picks = NEW(b->arena, int32_t, lanes);
+  for (int i = 0; i < lanes; i++)
+    picks[i] = i;
+  for (int i = 0; i < lanes; i += part)
+    ir_store_streaming(b, part == lanes ? value : ir_shuffle(b, value, value, part, picks + i),
+                       ir_offset(b, address, to->element, ir_i64(b, i)), to->bypasses_cache);
 }
 
 void buffer_store(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,

@@ -11,6 +11,7 @@ typedef struct {
   const ir_value *strides; // in elements
   const ir_value *origin;  // the position that is at the address
   ir_value bypasses_cache; // an i1, or null for never
+  bool is_far;             // it is likely to come from beyond the L2 cache
 } buffer;
 
 // Of one element.

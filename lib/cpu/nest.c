@@ -38,6 +38,8 @@ static void write_sink(kernel *k, sink s, const lane_index *at, lane_mask mask, 
   bool accumulates = has_accumulator(s.stage);
   buffer to = accumulates ? accumulator_of(k, s.stage) : kernel_buffer(k, n);
   value = ir_resize(b, value, to.element);
+  if (s.in_line && !accumulates && ir_is_zero(node_fill(n)))
+    value = ir_add(b, value, cpu_scalar(k->f, node_fill(n)));
   if (n->kind == NODE_SCATTER)
     buffer_update(b, &to, at, mask, n->combine, value);
   else if (accumulates)
@@ -149,7 +151,9 @@ static ir_values identities(const nest *t, int lanes, bool widened) {
   EACH (s, t->sinks)
     if (s.in_line) {
       const node *n = s.stage->node;
-      ir_value identity = cpu_scalar(t->k->f, node_fill(n));
+      // A sum's lanes start from -0. LLVM blends with +0 by vexpand, which Zen runs in sequence.
+      ir_value identity = ir_is_zero(node_fill(n)) ? ir_float(b, n->element, -0.0)
+                                                   : cpu_scalar(t->k->f, node_fill(n));
       PUSH(b->arena, values,
            widened ? ir_resize(b, identity, total_type(b, n)) : ir_splat(b, identity, lanes));
     }

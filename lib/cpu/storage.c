@@ -86,6 +86,7 @@ buffer kernel_buffer(const kernel *k, const node *n) {
                          ? cpu_locate(k->f, k->scratch, (ir_value){map_get(&k->tiles, n)})
                          : cpu_address(k->f, n->home);
   buffer memory = buffer_at(k, n, address, n->element, node_is_pinned(n), within);
+  memory.is_far = within == WHOLE && nominal_elements(n) * ir_bytes(n->element) >= PREFETCH_BYTES;
   if (n->stage && stage_may_bypass_cache(n->stage))
     memory.bypasses_cache = k->bypasses_cache;
   return memory;

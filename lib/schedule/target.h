@@ -104,6 +104,8 @@ enum {
   MIN_SKIPPED_COLUMNS = 192,
   // An input this large comes from beyond the L2 cache, and is worth fetching ahead.
   PREFETCH_BYTES = 2 << 20,
+  // About what memory delivers to a core while one request is under way.
+  PREFETCH_DISTANCE = 2048,
   // A group that moves this much would push its results out of the L3 cache anyway.
   BYPASS_BYTES = 24 << 20,
   // A transposing stage's lines are too far apart to be fetched ahead, so it gains sooner.
