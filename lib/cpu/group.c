@@ -104,14 +104,39 @@ static void open_parts(ir_builder *b, span *along, int64_t length, step_list *st
   PUSH(b->arena, *steps, step);
 }
 
+// A function of its own compiles faster, beside others, and once for all that are equal.
+static void emit_apart(kernel *k, group stages, void (*emit)(kernel *, group)) {
+  const stage *first = stages.stages.at[0];
+  double cost = 0;
+  EACH (s, stages.stages)
+    cost += stage_total_cost(s, k->f->target);
+  int64_t calls = NOMINAL_EXTENT;
+  ir_known(tile_count(k, first, first->tile.count), &calls);
+  if (cost < (double)calls * CALLED_BAND_COST) {
+    emit(k, stages);
+    return;
+  }
+  cpu_closure apart = cpu_open_closure(k->f, "band");
+  emit(k, stages);
+  cpu_call_closure(k->f, apart);
+}
+
+static void emit_contraction_nest(kernel *k, group nest) {
+  contraction roles;
+  node_is_contraction(nest.stages.at[0]->node, &roles);
+  emit_contraction(k, nest.stages.at[0], roles);
+}
+
 static void emit_nests(kernel *k, group band) {
   group_list nests = nests_of(k->b->arena, band);
   EACH (nest, nests) {
     const stage *first = nest.stages.at[0];
     k->b->location = mlirOperationGetLocation(first->node->op);
-    contraction roles;
-    if (node_is_contraction(first->node, &roles))
-      emit_contraction(k, first, roles);
+    bool contracts = node_is_contraction(first->node, &(contraction){0});
+    if (contracts && nests.count > 1 && !first->inner_tile.count)
+      emit_apart(k, nest, emit_contraction_nest);
+    else if (contracts)
+      emit_contraction_nest(k, nest);
     else if (first->node->along >= 0)
       emit_rows(k, first);
     else if (first->turn >= 0)
@@ -141,22 +166,6 @@ static void emit_band(kernel *k, group band) {
   ir_fence(b);
 }
 
-// A function of its own compiles faster, beside others, and once for all that are equal.
-static void emit_band_apart(kernel *k, group band) {
-  double cost = 0;
-  EACH (s, band.stages)
-    cost += stage_total_cost(s, k->f->target);
-  int64_t calls = NOMINAL_EXTENT;
-  ir_known(tile_count(k, band.stages.at[0], band.stages.at[0]->tile.count), &calls);
-  if (cost < (double)calls * CALLED_BAND_COST) {
-    emit_band(k, band);
-    return;
-  }
-  cpu_closure apart = cpu_open_closure(k->f, "band");
-  emit_band(k, band);
-  cpu_call_closure(k->f, apart);
-}
-
 void emit_tiles(kernel *k, group g, ir_value number) {
   ir_builder *b = k->b;
   const stage *first = g.stages.at[0];
@@ -176,7 +185,7 @@ void emit_tiles(kernel *k, group g, ir_value number) {
   }
   group_list bands = bands_of(b->arena, g);
   EACH (band, bands)
-    emit_band_apart(k, band);
+    emit_apart(k, band, emit_band);
   if (k->skipping.select)
     ir_end(b, NO_VALUES);
   sweep_close_all(b, steps);

@@ -120,7 +120,7 @@ enum {
   SHARES_PER_TASK = 16,
   SHARED_ACCUMULATOR_BYTES = 32768,
   // A band that costs this much on each tile does not notice being called as a function.
-  CALLED_BAND_COST = 4096,
+  CALLED_BAND_COST = 512,
   // Per-task accumulators this small always pay; larger ones need this many terms from each task.
   SMALL_ACCUMULATOR_BYTES = 16384,
   TERMS_PER_ACCUMULATOR = 16,
