@@ -42,9 +42,9 @@ test: all $(VENV)/installed
 	$(CTEST) --test-dir build/sanitize
 
 test-aarch64: all build/test/aarch64-runner
-	PATH=$(LLVM_BIN):$$PATH QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_CPU=cortex-a53 \
-	  COTAN_HARNESS_RUNNER=$(abspath build/test/aarch64-runner) \
-	  $(CTEST) --test-dir build --tests-regex '^(ops|dtypes|semantics|programs)_test$$'
+	export PATH="$(LLVM_BIN):$$PATH" QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_CPU=cortex-a53 \
+	  COTAN_HARNESS_RUNNER=build/test/aarch64-runner; \
+	for part in semantics dtypes programs ops; do build/test/$${part}_test || exit; done
 
 # It links libm for the kernels that it loads.
 build/test/aarch64-runner: configure
