@@ -6,6 +6,7 @@ option(COTAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitize
 option(COTAN_TESTS "Build the tests" ON)
 option(COTAN_STATIC "Link LLVM into the library and hide it, as the wheel does" OFF)
 option(COTAN_PYTHON "Build the Python package, in python/ of the build folder" ON)
+set(COTAN_PYTEST "" CACHE FILEPATH "A pytest that has tools/requirements.txt, for the Python tests")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)

@@ -26,7 +26,7 @@ all: configure
 
 configure:
 	@tools/setup.sh build
-	@cmake -G Ninja -S . -B build --log-level=WARNING
+	@cmake -G Ninja -S . -B build --log-level=WARNING -DCOTAN_PYTEST=$(abspath $(VENV))/bin/pytest
 
 demo: configure
 	@tools/setup.sh data
@@ -36,7 +36,6 @@ demo: configure
 test: all $(VENV)/installed
 	@tools/setup.sh data
 	$(CTEST) --test-dir build
-	$(VENV)/bin/pytest --quiet
 	@cmake -G Ninja -S . -B build/sanitize --log-level=WARNING -DCOTAN_SANITIZE=ON -DCOTAN_PYTHON=OFF
 	@cmake --build build/sanitize --parallel $(JOBS)
 	$(CTEST) --test-dir build/sanitize

@@ -30,3 +30,11 @@ find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_test(NAME lit COMMAND ${LIT} --succinct --verbose --no-progress-bar
   --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
   ${CMAKE_CURRENT_SOURCE_DIR})
+
+# The longest start first, and the others share the remaining cores.
+set_tests_properties(ops_test PROPERTIES COST 3)
+set_tests_properties(random_test programs_test lit PROPERTIES COST 1)
+if(COTAN_PYTEST)
+  add_test(NAME python COMMAND ${COTAN_PYTEST} --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES COST 2)
+endif()
