@@ -106,10 +106,10 @@ static ct_value mirrored(ct_value at, ct_value extent, int pause) {
   return ct_minimum(at, ct_sub(ct_sub(period, ct_size(b, pause)), at));
 }
 
-// The elements at these `count` positions from `first` on, which lie beyond the axis.
-static ct_value margin(const ct_node *op, ct_value first, int64_t count) {
+// The elements at `count` positions from `first` on, which may lie beyond the axis.
+static ct_value stretch(const ct_node *op, ct_value first, ct_value count) {
   ct_value x = ct_operand(op, 0), extent = ct_extent(x, op->attributes[AXIS].integer);
-  ct_value at = ct_add(ct_iota(ct_size(op->builder, count), CT_I64), first);
+  ct_value at = ct_add(ct_iota(count, CT_I64), first);
   const char *mode = op->attributes[MODE].text;
   if (strcmp(mode, "wrap") == 0)
     at = modulo(at, extent);
@@ -130,9 +130,13 @@ static ct_value extend(const ct_node *op) {
             (long long)after);
     return NULL;
   }
-  return ct_concat(
-      CT_VALUES(margin(op, ct_size(b, -before), before), x, margin(op, ct_extent(x, axis), after)),
-      axis);
+  ct_value extent = ct_extent(x, axis), first = ct_size(b, -before);
+  if (axis == ct_rank(x) - 1) // only the margins gather
+    return ct_concat(CT_VALUES(stretch(op, first, ct_size(b, before)), x,
+                               stretch(op, extent, ct_size(b, after))),
+                     axis);
+  ct_value rows = stretch(op, first, ct_add(extent, ct_size(b, before + after)));
+  return before || after ? rows : x;
 }
 
 const ct_op ct_op_extend = {

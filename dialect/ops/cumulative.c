@@ -66,67 +66,29 @@ static ir_value lower(ct_lowering *l, const ct_node *op) {
   return lower_cumulative(l, op, kind, axis_of(op), is_reversed(op));
 }
 
-const ct_op ct_op_cumsum = {
-    .name = "cumsum",
-    .summary = "Running sums along an axis. Bools are summed as i64.",
-    .operands = "t",
-    .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},
-    .shape = shape,
-    .linear = true,
-    .transpose = transpose_cumsum,
-    .batch = ct_batch_leading,
-    .lower = lower,
-};
+#define RUNNING(op, text, ...)                                                                     \
+  const ct_op ct_op_##op = {                                                                       \
+      .name = #op,                                                                                 \
+      .summary = (text),                                                                           \
+      .operands = "t",                                                                             \
+      .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},     \
+      .batch = ct_batch_leading,                                                                   \
+      .lower = lower,                                                                              \
+      __VA_ARGS__};                                                                                \
+  ct_value ct_##op(ct_value x, int64_t axis, bool reverse) {                                       \
+    return CT_APPLY(op, CT_VALUES(x), {.integer = axis}, {.integer = reverse});                    \
+  }
 
-const ct_op ct_op_cumprod = {
-    .name = "cumprod",
-    .summary = "Running products along an axis. Bools are multiplied as i64.",
-    .operands = "t",
-    .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},
-    .shape = shape,
-    .jvp = jvp_cumprod,
-    .batch = ct_batch_leading,
-    .lower = lower,
-};
-
-const ct_op ct_op_cummax = {
-    .name = "cummax",
-    .summary = "The largest so far along an axis. The latest of those that tie has the derivative.",
-    .operands = "t",
-    .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},
-    .shape = ct_shape_same,
-    .jvp = jvp_extreme,
-    .batch = ct_batch_leading,
-    .lower = lower,
-};
-
-const ct_op ct_op_cummin = {
-    .name = "cummin",
-    .summary =
+RUNNING(cumsum, "Running sums along an axis. Bools are summed as i64.", .shape = shape,
+        .linear = true, .transpose = transpose_cumsum)
+RUNNING(cumprod, "Running products along an axis. Bools are multiplied as i64.", .shape = shape,
+        .jvp = jvp_cumprod)
+RUNNING(cummax,
+        "The largest so far along an axis. The latest of those that tie has the derivative.",
+        .shape = ct_shape_same, .jvp = jvp_extreme)
+RUNNING(cummin,
         "The smallest so far along an axis. The latest of those that tie has the derivative.",
-    .operands = "t",
-    .attributes = {{"axis", ATTRIBUTE_AXIS}, {"reverse", ATTRIBUTE_FLAG, .optional = true}},
-    .shape = ct_shape_same,
-    .jvp = jvp_extreme,
-    .batch = ct_batch_leading,
-    .lower = lower,
-};
-
-ct_value ct_cumsum(ct_value x, int64_t axis, bool reverse) {
-  return CT_APPLY(cumsum, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
-}
-
-ct_value ct_cumprod(ct_value x, int64_t axis, bool reverse) {
-  return CT_APPLY(cumprod, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
-}
-
-ct_value ct_cummax(ct_value x, int64_t axis, bool reverse) {
-  return CT_APPLY(cummax, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
-}
-
-ct_value ct_cummin(ct_value x, int64_t axis, bool reverse) {
-  return CT_APPLY(cummin, CT_VALUES(x), {.integer = axis}, {.integer = reverse});
-}
+        .shape = ct_shape_same, .jvp = jvp_extreme)
 
 ct_value ct_shifted(ct_value x, int64_t axis, bool back, double fill) {
   if (!x)

@@ -53,13 +53,17 @@ static void visit_elements(kernel *k, const stage *s, visitor *visit, const void
     sweep_close(b, &outer[i], NO_VALUES);
 }
 
+// A scatter only adds, and an element that it never meets must keep its sign.
+static ir_value identity_of(const kernel *k, const node *n) {
+  if (n->kind != NODE_SCATTER)
+    return cpu_scalar(k->f, node_fill(n));
+  return ir_is_float(n->element) ? ir_float(k->b, n->element, -0.0) : ir_zero(k->b, n->element);
+}
+
 static void clear(kernel *k, const stage *s, const lane_index *at, lane_mask mask,
                   const void *data) {
   const buffer *totals = data;
-  // A scatter only adds, and an element that it never meets must keep its sign.
-  ir_value identity = s->node->kind != NODE_SCATTER  ? cpu_scalar(k->f, node_fill(s->node))
-                      : ir_is_float(totals->element) ? ir_float(k->b, totals->element, -0.0)
-                                                     : ir_zero(k->b, totals->element);
+  ir_value identity = identity_of(k, s->node);
   buffer_store(k->b, totals, at, mask, ir_resize(k->b, identity, totals->element));
 }
 

@@ -186,16 +186,18 @@ static ir_values emit_vectors(const nest *t, span along) {
   EACH (line, sweeps) {
     ir_values more = identities(t, line.lanes, false);
     step_list steps = {0};
+    lane_mask mask = ONE_LANE;
     for (int i = t->lines; i <= vector_position(t->first); i++) {
       span rows = kernel_span(t->k, t->first, (int)t->first->loops.at[i]);
       sweep_step step =
           sweep_open(b, i < vector_position(t->first) ? sweep_by(b, rows, 1) : line, more);
       set_loop(t, i, step.index);
       more = step.carried;
+      mask = step.mask;
       PUSH(b->arena, steps, step);
     }
     prefetch(t, line.lanes);
-    more = sweep_close_each(b, steps, emit_step(t, steps.at[steps.count - 1].mask, more));
+    more = sweep_close_each(b, steps, emit_step(t, mask, more));
     totals = join_totals(t, totals, more, t->narrow);
   }
   return totals.count ? totals : identities(t, 1, false);

@@ -9,6 +9,7 @@ from typing import Any
 
 import jax
 import numpy as np
+import pytest
 from scipy import special
 
 OPS_TEST = Path(__file__).parents[2] / "build/test/ops_test"
@@ -67,7 +68,15 @@ def agrees(result: Any, expected: Any) -> bool:
     return np.allclose(result, expected, tolerance, tolerance, equal_nan=True)
 
 
-def test_every_case() -> None:
+@pytest.fixture
+def hasty_jax() -> Iterator[None]:
+    """Each reference runs once, so its time is that of compiling it."""
+    jax.config.update("jax_disable_most_optimizations", True)
+    yield
+    jax.config.update("jax_disable_most_optimizations", False)
+
+
+def test_every_case(hasty_jax: None) -> None:
     wrong, count = {}, 0
     with jax.enable_x64(), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         for name, reference, inputs, result in runs():

@@ -137,3 +137,15 @@ def test_shape_ops() -> None:
 def test_errors(use: Callable[[Any], Any], message: str) -> None:
     with pytest.raises(ValueError, match=message):
         ct.jit(use)(X)
+
+
+def test_results_too_large_for_the_cache() -> None:
+    def each(np: Any, x: Any) -> list[Any]:
+        return [x.T, np.stack([x, -x, x], -1), np.cumsum(x[:, ::-1], 1, "int32"), x + 1]
+
+    dynamic = ct.jit(lambda x: each(np, x), dynamic_axes={0: (0, 1)})
+    for rows, columns in (1024, 2048), (1031, 2051):
+        x = numpy.arange(rows * columns, dtype="int32").reshape(rows, columns)
+        expected = each(numpy, x)
+        assert_close(dynamic(x), expected)
+        assert_close(ct.jit(lambda x: each(np, x))(x), expected)
