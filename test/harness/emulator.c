@@ -28,7 +28,7 @@ static void remove_files(void) {
 
 // The runner ends when its input does, which is when this process ends.
 static void start(void) {
-  int down[2], up[2];
+  int down[2] = {0}, up[2] = {0};
   require(mkdtemp(folder) && !pipe2(down, O_CLOEXEC) && !pipe2(up, O_CLOEXEC) &&
               !atexit(remove_files),
           "prepare for the emulator");

@@ -203,8 +203,8 @@ TEST(refuses_another_entry_under_its_name) {
 static void create(const char *path, off_t size, time_t used) {
   int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   assert_int_equal(ftruncate(file, size), 0);
-  assert_int_equal(futimens(file, (struct timespec[]){{used}, {used}}), 0);
   close(file);
+  assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{used}, {used}}, 0), 0);
 }
 
 TEST(does_without_a_folder_that_cannot_be_made) {
