@@ -15,7 +15,7 @@ class System:
 
     t: Any = None
     np: Any = numpy
-    version = numpy.__version__
+    version = f"of NumPy {numpy.__version__}"
 
     def reset(self, dtype: str) -> None:
         """Prepares for a program in this dtype."""
