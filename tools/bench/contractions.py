@@ -5,7 +5,7 @@ from functools import partial
 
 import machine
 from report import Report, means
-from timing import check, race, start
+from timing import ask_all, check, race, start
 from workloads import Array, Module, Program, Sampler, Workload
 
 # Rows, contracted extent and columns.
@@ -50,8 +50,7 @@ def run(report: Report, options: Namespace) -> None:
                 shares = []
                 for layout in LAYOUTS:
                     recipe = partial(product, *shape, dtype, layout)
-                    for worker in workers:
-                        worker.ask("load", recipe)
+                    ask_all(workers, "load", recipe)
                     check(str(recipe.args), workers[0].ask("results"), workers[-1].ask("results"))
                     times = race(workers, options.rounds, TURN_SHARE * options.seconds)
                     ours = times.pop("Cotan")

@@ -7,7 +7,7 @@ from functools import partial
 
 from op_cases import CASES, single_op
 from report import Report, means
-from timing import Worker, check, race, start
+from timing import Worker, ask_all, check, race, start
 from workloads import Recipe
 
 # Of a suite's turn: there are hundreds of cases, and most calls are short.
@@ -18,8 +18,7 @@ LEAST_DYNAMIC = 8
 
 def compare(workers: Sequence[Worker], recipe: Recipe, options: Namespace) -> tuple[float, float]:
     """Cotan's microseconds, and the better peer's over those."""
-    for worker in workers:
-        worker.ask("load", recipe)
+    ask_all(workers, "load", recipe)
     results = workers[0].ask("results")
     for system, worker in {worker.system: worker for worker in workers[1:]}.items():
         if system == "JAX" or not CASES[recipe.args[0]].is_random:  # PyTorch draws other bits

@@ -35,7 +35,9 @@ class Report:
         print(*lines, sep="\n", flush=True)
 
     def setting(self, workers: Sequence[Worker]) -> None:
-        versions = {f"{w.system} {w.version}": 0 for w in workers if w.system != "torch.compile"}
+        versions = {
+            f"{w.system} {w.ask('version')}": 0 for w in workers if w.system != "torch.compile"
+        }
         self.say(f"{machine.measure()}. {', '.join(versions)}.")
 
     def table(self, *headings: str) -> None:

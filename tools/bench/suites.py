@@ -10,7 +10,7 @@ from pathlib import Path
 
 import machine
 from report import Report, figure, means
-from timing import Worker, check, environment, race, start
+from timing import Worker, ask_all, check, environment, race, start
 from workloads import Recipe
 
 MIB = 1 << 20
@@ -58,22 +58,24 @@ def run(report: Report, suite: dict[str, Recipe], options: Namespace) -> dict[st
         start(["Cotan", "Cotan"], COTAN_CACHE_DIR=cache) as (filler, reader),
         start(["Cotan", *options.peers], options.torch) as everyone,
     ):
-        cotan, jax = everyone[:2]
+        cotan, cold_jax, jax = everyone[:3]
         report.setting(everyone)
         report.table("program", "Cotan", "from C", *options.peers, "ratio", "roofline")
         for name, recipe in suite.items():
-            jax.ask("load", recipe, "float64")
-            expected = jax.ask("results")
+            first, jax_first = cotan.ask("load", recipe), jax.ask("load", recipe)
+            cold_jax.ask("load", recipe, "float64")
+            expected = cold_jax.ask("results")
             # torch.compile unrolls a loop, and takes minutes over it.
             workers = [w for w in everyone if w.system != "torch.compile" or not recipe().has_loop]
-            first = {worker: worker.ask("load", recipe) for worker in workers}
+            ask_all([filler, *(w for w in workers if w not in (cotan, jax))], "load", recipe)
+            cached = reader.ask("load", recipe)
             for worker in {worker.system: worker for worker in workers}.values():
                 check(f"{name} on {worker.system}", worker.ask("results"), expected)
 
             times = race(workers, options.rounds, options.seconds)
             ours = times.pop("Cotan")
             ratios[name] = min(times.values()) / ours
-            temporary, moved = cotan.ask("memory")
+            temporary, moved = reader.ask("memory")
             report.row(
                 name,
                 ours,
@@ -82,14 +84,8 @@ def run(report: Report, suite: dict[str, Recipe], options: Namespace) -> dict[st
                 f"{ratios[name]:.2f}x",
                 f"{machine.measure().least_ms(recipe(), moved) / ours:.0%}",
             )
-            filler.ask("load", recipe)
-            costs[name] = Costs(
-                first[cotan],
-                reader.ask("load", recipe),
-                min(first[w] for w in workers if w.system == "JAX"),
-                temporary / MIB,
-                jax.ask("memory")[0] / MIB,
-            )
+            jax_temporary = jax.ask("memory")[0]
+            costs[name] = Costs(first, cached, jax_first, temporary / MIB, jax_temporary / MIB)
     report.say("", f"Over the best peer: {means(ratios.values())}.")
     print_costs(report, costs)
     return ratios

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,6 @@ class Worker:
             stdout=subprocess.PIPE,
             env=environment(**settings),
         )
-        self.version: str = self.ask("version")
 
     def ask(self, method: str, *arguments: Any) -> Any:
         assert self.process.stdin and self.process.stdout
@@ -78,6 +78,12 @@ class Worker:
         self.process.wait()
 
 
+def ask_all(workers: Sequence[Worker], method: str, *arguments: Any) -> list[Any]:
+    """At once, so only for what is not timed."""
+    with ThreadPoolExecutor(len(workers)) as pool:
+        return list(pool.map(lambda worker: worker.ask(method, *arguments), workers))
+
+
 @contextlib.contextmanager
 def start(
     systems: Sequence[str], torch_python: str = "", **settings: str
@@ -90,6 +96,7 @@ def start(
             for allocator in [{}] if system == "Cotan" else [{}, WARM_ALLOCATOR]:
                 worker = Worker(system, python, **settings, **allocator)
                 workers.append(stack.enter_context(contextlib.closing(worker)))
+        ask_all(workers, "version")  # by which all have started
         yield workers
 
 
