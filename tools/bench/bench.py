@@ -7,6 +7,7 @@ from pathlib import Path
 
 import contractions
 import derivatives
+import machine
 import ops
 import overheads
 import scaling
@@ -56,6 +57,7 @@ def main() -> None:
         suites.run(Report(), chosen, options)
     for section in (name for name in options.names if name not in recipes):
         print(f"\n## {section}\n")
+        machine.measure.cache_clear()  # clocks drift over a long run
         report = Report()
         if section in TABLES:
             TABLES[section](report, options)

@@ -38,8 +38,18 @@ class Machine:
 
 def best_rate(work: Callable[[int], float]) -> float:
     """The amount that all cores do in a millisecond. `work` takes a core, and gives its amount."""
+
+    def pinned(core: int) -> float:
+        os.sched_setaffinity(0, [cores[core]])  # of this thread alone
+        return work(core)
+
+    cores = sorted(os.sched_getaffinity(0))
     with ThreadPoolExecutor(CORES) as pool:
-        return CORES * work(0) / min(time_calls(lambda: [*pool.map(work, range(CORES))], 5, 0.3))
+
+        def on_all() -> float:
+            return sum(pool.map(pinned, range(CORES)))
+
+        return on_all() / min(time_calls(on_all, 5, 0.5))
 
 
 @functools.cache
