@@ -3,9 +3,18 @@
 
 #include <string.h>
 
+// An f32 contraction adds up its blocks in f64 if they are many and that takes little room.
+static bool has_many_blocks(const node *n) {
+  bool is_long = nominal_points(n, n->reduced) > SUM_BLOCK_TERMS * BLOCK_STEPS;
+  for (int d = 0; d < n->loop_count; d++)
+    is_long |= n->reduced & LOOP(d) && n->domain[d].size == IR_DYNAMIC;
+  return is_long && ir_bytes(n->element) < 8 &&
+         nominal_elements(n) * sizeof(double) <= SHARED_ACCUMULATOR_BYTES;
+}
+
 bool has_accumulator(const stage *s) {
   if (node_is_contraction(s->node, &(contraction){0}))
-    return stage_spans_tasks(s);
+    return stage_spans_tiles(s) ? stage_spans_tasks(s) : has_many_blocks(s->node);
   loop_set in_registers = node_unrolled(s->node) | (s->vector < 0 ? 0 : LOOP(s->vector));
   return s->node->reduced & ~in_registers || stage_spans_tiles(s);
 }
@@ -13,7 +22,9 @@ bool has_accumulator(const stage *s) {
 ir_type total_type(ir_builder *b, const node *n) {
   bool is_long = strcmp(n->combine, "arith.addf") == 0 &&
                  nominal_points(n, node_combined_loops(n)) > SUM_BLOCK_TERMS;
-  return is_long && !node_is_contraction(n, &(contraction){0}) ? ir_float_type(b, 64) : n->element;
+  if (node_is_contraction(n, &(contraction){0}))
+    is_long = has_many_blocks(n);
+  return is_long ? ir_float_type(b, 64) : n->element;
 }
 
 typedef void visitor(kernel *k, const stage *s, const lane_index *at, lane_mask mask,

@@ -72,13 +72,17 @@ static lane_index *select_sum(const product *p, const sweep_step *strip, int sum
   return output_position(p->k->b->arena, p->stage->node, p->loops);
 }
 
+static buffer sums_of(const product *p) {
+  return has_accumulator(p->stage) ? accumulator_of(p->k, p->stage)
+                                   : kernel_buffer(p->k, p->stage->node);
+}
+
 static void emit_strips(product *p, sweep rows) {
   ir_builder *b = p->k->b;
   const node *n = p->stage->node;
   sweep_step strip = sweep_open(b, rows, NO_VALUES);
   p->panel = sweep_open(b, p->panels, NO_VALUES);
-  buffer result =
-      has_accumulator(p->stage) ? accumulator_of(p->k, p->stage) : kernel_buffer(p->k, n);
+  buffer result = sums_of(p);
   lane_mask mask;
   if (ir_is_int(rows.start, 0))
     fetch_right(p, &strip, rows.lanes);
@@ -90,8 +94,9 @@ static void emit_strips(product *p, sweep rows) {
   ir_values sums = sum_block(p, &strip, rows.lanes);
   EACH (sum, sums) {
     lane_index *at = select_sum(p, &strip, sum_at, &mask);
-    ir_value total = ir_add(b, sum, buffer_load(b, &result, at, mask));
-    buffer_store(b, &result, at, mask, ir_select(b, p->is_first, sum, total));
+    ir_value more = ir_resize(b, sum, result.element);
+    ir_value total = ir_add(b, more, buffer_load(b, &result, at, mask));
+    buffer_store(b, &result, at, mask, ir_select(b, p->is_first, more, total));
   }
   sweep_close(b, &p->panel, NO_VALUES);
   sweep_close(b, &strip, NO_VALUES);
@@ -205,10 +210,14 @@ void emit_contraction(kernel *k, const stage *s, contraction roles) {
   loop_set inside = LOOP(roles.m) | LOOP(roles.n) | LOOP(roles.k) | p.taps;
   p.adds = n->reduced & ~node_unrolled(n) & ~inside || stage_spans_tiles(s);
   if (p.adds && !stage_spans_tiles(s)) {
-    buffer result = kernel_buffer(k, n);
+    buffer result = sums_of(&p);
     accumulator_clear(k, s, &result);
   }
   step_list outer = kernel_open_loops(k, s, ~inside, p.loops);
   (packs_left(&p) ? emit_rows_in_parts : emit_depth)(&p);
   sweep_close_all(k->b, outer);
+  if (has_accumulator(s) && !stage_spans_tiles(s)) {
+    ir_fence(k->b);
+    accumulator_finish(k, s, ir_i64(k->b, 1), IR_NONE);
+  }
 }

@@ -5,6 +5,13 @@ static bool is_large(const node *n, double bytes) {
   return nominal_elements(n) * ir_bytes(n->element) >= bytes;
 }
 
+// Whether a user takes over a tensor's memory, and touches little or none of it.
+static bool passes_on(const node *user, const node *n) {
+  return user->kind == NODE_RESHAPE ||
+         (user->kind == NODE_SCATTER && user->inputs.at[0].source == n &&
+          nominal_points(user, ALL_LOOPS) * NOMINAL_EXTENT <= nominal_elements(n));
+}
+
 // Only a result is sure not to be read again soon.
 bool stage_may_bypass_cache(const stage *s) {
   const node *n = s->node;
@@ -12,7 +19,7 @@ bool stage_may_bypass_cache(const stage *s) {
   bool writes_once = node_is_pointwise(n) || (n->kind == NODE_CUMULATIVE && s->vector == n->along);
   if (!writes_once || n->body->owner || (is_static && !is_large(n, PREFETCH_BYTES)))
     return false;
-  while (n->users.count == 1 && n->users.at[0]->kind == NODE_RESHAPE)
+  while (n->users.count == 1 && passes_on(n->users.at[0], n))
     n = n->users.at[0];
   return n->users.count == 1 && n->users.at[0]->kind == NODE_END;
 }

@@ -55,7 +55,7 @@ enum {
   // enough to overlap already, and would spill: its cost is at most this for each register there
   // is.
   MAX_VECTOR_REGISTERS = 4,
-  VECTOR_BODY_COST = 5,
+  VECTOR_BODY_COST = 14,
   // Each split of a loop at a view's break points repeats its body.
   MAX_SEGMENTS = 5,
   // A reduction down columns reads this many rows at once, which the prefetcher can still follow.

@@ -99,3 +99,10 @@ def test_dot_general() -> None:
     x, y = normal(3, 2, 4, 6), normal(4, 5, 2)
     product = ct.lax.dot_general(x, y, (([2], [0]), ([1], [2])))
     assert_close(product, numpy.einsum("ibkj,klb->bijl", x, y))
+
+
+def test_a_long_f32_contraction_errs_as_little_as_a_long_sum():
+    x = numpy.full((3_000_000, 5), 0.1, "float32")
+    exact = len(x) * float(x[0, 0]) ** 2
+    for square in (lambda x: x.T @ x), (lambda x: (2 * x).T @ (x / 2)):
+        numpy.testing.assert_allclose(ct.jit(square)(x), exact, rtol=1e-6)
