@@ -108,10 +108,11 @@ static lane_mask compare(ir_builder *b, lane_index x, bool below, ir_value limit
 }
 
 // A masked-off read of an unmapped page takes hundreds of cycles, so a position with no lane inside
-// the axis moves to its start. Static padding strays too seldom to matter.
+// the axis moves to its start. Static padding of the vector axis strays too little to matter.
 static ir_value nearby(ir_builder *b, lane_index x, ir_value size, double last, int lanes) {
-  bool may_overrun = !IR_SAME(x.bound, size) && (isinf(last) || x.high > last + MAX_STRAY);
-  if (!IR_NULL(x.offsets) || x.stride < -1 || x.stride > 1 || (x.low >= -MAX_STRAY && !may_overrun))
+  int stray = x.stride ? MAX_STRAY : 0; // one step along an outer axis may be pages away
+  bool may_overrun = !IR_SAME(x.bound, size) && (isinf(last) || x.high > last + stray);
+  if (!IR_NULL(x.offsets) || x.stride < -1 || x.stride > 1 || (x.low >= -stray && !may_overrun))
     return x.base;
   ir_value reach = ir_i64(b, x.stride ? lanes - 1 : 0), zero = ir_i64(b, 0);
   ir_value highest = x.stride > 0 ? ir_add(b, x.base, reach) : x.base;

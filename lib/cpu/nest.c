@@ -316,6 +316,10 @@ void emit_nest(kernel *k, stage_list stages) {
   EACH (s, stages) {
     add_sinks(&t, s);
     cost += s->cost;
+    // Interleaved axes are shuffled a whole step at a time, which must fit in the registers.
+    while (registers > 1 &&
+           registers * nominal_points(s->node, node_unrolled(s->node)) > 2 * MAX_VECTOR_REGISTERS)
+      registers /= 2;
     t.narrow = stage_lanes(s, cpu) < t.narrow ? stage_lanes(s, cpu) : t.narrow;
     EACH (point, s->breaks)
       PUSH(k->b->arena, t.breaks, point);

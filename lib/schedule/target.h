@@ -75,6 +75,8 @@ enum {
   // repays packing the right operand well.
   CONTRACTION_ROW_UNIT = 48,
   CONTRACTION_TILE_ROWS = 288,
+  // However long they are, it takes this many units to repay fetching that operand from afar.
+  FAR_ROW_UNITS = 2,
   // The points of such a tile's largest buffer. A few stay in the L2 cache, if that operand does.
   NEAR_TILE_POINTS = 32768,
   FAR_TILE_POINTS = 512 << 10,

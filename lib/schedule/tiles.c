@@ -52,8 +52,10 @@ static double contraction_rows(const node *n, contraction c, int64_t tiled, doub
   loop_set revisited = (n->reduced | LOOP(c.m) | LOOP(c.n)) & ~LOOP(tiled);
   double bytes =
       nominal_points(n, tiled == c.k ? LOOP(c.m) | LOOP(c.n) : revisited) * ir_bytes(n->element);
-  double points = bytes > CACHED_BYTES ? FAR_TILE_POINTS : NEAR_TILE_POINTS;
-  double units = fmax(floor(points / row_points / CONTRACTION_ROW_UNIT), 1);
+  bool is_far = bytes > CACHED_BYTES;
+  double points = is_far ? FAR_TILE_POINTS : NEAR_TILE_POINTS;
+  double units =
+      fmax(floor(points / row_points / CONTRACTION_ROW_UNIT), is_far ? FAR_ROW_UNITS : 1);
   return fmin(units * CONTRACTION_ROW_UNIT, CONTRACTION_TILE_ROWS);
 }
 

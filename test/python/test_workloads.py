@@ -40,6 +40,8 @@ SMALL = {
     "lasso_wide": programs.lasso_wide(5, 101, 3),
     "contrastive": programs.contrastive(7, 5),
     "denoise": programs.denoise(5, 7),
+    "experts": programs.experts(7, 5, 3),
+    "k_means": programs.k_means(11, 5, 3),
     "cart_pole": programs.cart_pole(5, 3),
 }
 

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 import numpy
-from workloads import Array, Module, Program, Sampler, Workload, logsumexp, mean_surprise
+from workloads import Array, Module, Program, Sampler, Workload, logsumexp, mean_surprise, softmax
 
 Layers = list[tuple[Array, Array]]
 
@@ -348,6 +348,32 @@ def cart_pole(steps: int, width: int) -> Workload:
     return Workload(build, steps * (30 * width + 90), has_loop=True)
 
 
+def experts(tokens: int, width: int, count: int) -> Workload:
+    """A soft mixture of experts."""
+
+    def build(t: Module, np: Module, r: Sampler) -> Program:
+        def loss(gate: Array, w: Array, x: Array) -> Array:
+            each = np.tanh(np.einsum("nd,edo->neo", x, w))
+            return np.mean(np.einsum("ne,neo->no", softmax(np, x @ gate), each) ** 2)
+
+        w = r(count, width, width, scale=width**-0.5)
+        return t.value_and_grad(loss, (0, 1)), (r.weights(width, count), w, r(tokens, width))
+
+    return Workload(build, 4 * tokens * count * width * (width + 2))
+
+
+def k_means(points: int, centres: int, width: int) -> Workload:
+    """The distance from each point to its nearest centre."""
+
+    def build(t: Module, np: Module, r: Sampler) -> Program:
+        def loss(c: Array, x: Array) -> Array:
+            return -np.mean(np.max(-np.sum((x[:, None] - c[None]) ** 2, axis=-1), axis=-1))
+
+        return t.value_and_grad(loss), (r(centres, width), r(points, width))
+
+    return Workload(build, 3 * points * centres * width)
+
+
 PROGRAMS = {
     "convnet": partial(convnet, 31, 28),
     "graph_net": partial(graph_net, 5003, 40009, 24),
@@ -366,4 +392,6 @@ PROGRAMS = {
     "contrastive": partial(contrastive, 1021, 96),
     "denoise": partial(denoise, 719, 1279),
     "cart_pole": partial(cart_pole, 1000, 11),
+    "experts": partial(experts, 2003, 59, 7),
+    "k_means": partial(k_means, 10007, 43, 13),
 }
