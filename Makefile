@@ -65,7 +65,7 @@ wheel:
 	python3 -m venv --clear build/wheel
 	build/wheel/bin/pip wheel --quiet --no-deps --wheel-dir dist .
 	build/wheel/bin/pip install --quiet dist/*.whl
-	sed -n '/^```python/,/^```/{//!p}' README.md | build/wheel/bin/python -I
+	sed -n '/^```python/,/^```/{//!p}' README.md | COTAN_CACHE_DIR= build/wheel/bin/python -I
 	build/wheel/bin/tensor-opt --ct-compile docs/examples/loss.mlir -o /dev/null
 
 docs: configure
