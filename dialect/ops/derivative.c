@@ -46,7 +46,8 @@ bool derivative_read_callee(ct_node *op) {
   if (IR_NULL(callee))
     return false;
   int count = ir_argument_count(ir_body(callee));
-  bool has_seeds = op->op == &ct_op_jvp || op->op == &ct_op_vjp;
+  bool has_seeds =
+      op->op == &ct_op_jvp || op->op == &ct_op_vjp || op->op == &ct_op_linear_transpose;
   if (has_seeds ? op->operands.count < count : op->operands.count != count)
     return ct_fail(b, "@%s takes %s, not %d", op->attributes[CALLEE].text,
                    text_counted(b->arena, count, "argument"), op->operands.count);
@@ -144,7 +145,8 @@ static bool shape_jvp(ct_node *op) {
 static bool shape_vjp(ct_node *op) {
   return derivative_read_callee(op) &&
          check_seeds(op, float_values(op->builder, op->body->results), "cotangent") &&
-         results_like(op, op->body->results) && results_like(op, op->body->parameters);
+         (op->op == &ct_op_linear_transpose || results_like(op, op->body->results)) &&
+         results_like(op, op->body->parameters);
 }
 
 static bool shape_vmap(ct_node *op) {
@@ -183,3 +185,5 @@ DERIVATIVE(grad, shape_grad, "The gradients of the callee's first result, a floa
 DERIVATIVE(value_and_grad, shape_grad, "The callee's results, then the gradients of the first.");
 DERIVATIVE(jvp, shape_jvp, "The callee's results, then a tangent for each that holds floats.");
 DERIVATIVE(vjp, shape_vjp, "The callee's results, then a cotangent for each argument in `wrt`.");
+DERIVATIVE(linear_transpose, shape_vjp,
+           "A cotangent for each argument in `wrt`, in which the callee must be linear.");

@@ -56,12 +56,23 @@ static ct_values pull_back(const ct_node *op, ct_values outputs, ct_values cotan
     return CT_NONE;
   int count = op->body->results.count;
   transposer t = {b, &marks};
-  transpose_body(&t, linear, ct_join(b, (ct_values){count, ct_new_values(b, count)}, cotangents));
-  value_list results = {0};
-  push_all(b, &results, mapped_all(b, &t.values, ct_part(linear->results, 0, count)));
-  for (int i = 0; i < linear->parameters.count; i++)
-    PUSH(b->arena, results, transpose_take_dense(&t, linear->parameters.items[i]));
-  return values_of(results);
+  ct_values pulled = transpose_function(
+      &t, linear, ct_join(b, (ct_values){count, ct_new_values(b, count)}, cotangents));
+  return ct_join(b, mapped_all(b, &t.values, ct_part(linear->results, 0, count)), pulled);
+}
+
+ct_values transpose_linear(ct_body *body, ct_values cotangents) {
+  ct_builder *b = body->builder;
+  map linear = {0};
+  map_all(b, &linear, body->parameters, body->parameters);
+  ct_value *seeds = ct_new_values(b, body->results.count);
+  for (int i = 0, next = 0; i < body->results.count; i++)
+    if (ct_is_float(body->results.items[i]->dtype))
+      seeds[i] = ct_at(cotangents, next++);
+  body = split_loops(body, &linear);
+  return body ? transpose_function(&(transposer){b, &linear}, body,
+                                   (ct_values){body->results.count, seeds})
+              : CT_NONE;
 }
 
 static ct_values differentiate(const ct_node *given) {
@@ -77,6 +88,8 @@ static ct_values differentiate(const ct_node *given) {
     results = batch_body(op->body, chosen_operands(op));
   else if (op->op == &ct_op_jvp)
     results = push_forward(op, derivative_seeds(op), float_values(b, primals));
+  else if (op->op == &ct_op_linear_transpose)
+    results = transpose_linear(op->body, derivative_seeds(op));
   else if (op->op == &ct_op_vjp)
     results = pull_back(op, float_values(b, primals), derivative_seeds(op));
   else

@@ -4,17 +4,27 @@
 #include "dialect/loop.h"
 #include "dialect/read.h"
 
-// Inlines a function on each slice of operands that all have `levels` leading axes.
+// Inlines a function on each slice of operands that all have `levels` leading axes. One that
+// only repeats along an axis is shared by those lanes, as it was before ct.vmap met the call.
 static ct_values inline_lanes(ct_builder *b, ir_op function, ct_values operands, int levels) {
   if (b->failed || !levels)
     return read_flattened(b, function, operands, read_inlined);
+  value_list stacks = {0}, parameters = {0};
   ct_value *slices = ct_new_values(b, operands.count);
-  ct_values parameters = {operands.count, slices};
+  PUSH(b->arena, stacks, ct_broadcast_to(ct_size(b, 0), ct_part(operands.items[0]->shape, 0, 1)));
   body_open(b, false);
-  for (int i = 0; i < operands.count; i++)
-    slices[i] = scan_slice_parameter(operands.items[i]);
-  ct_body *body = body_close(b, parameters, inline_lanes(b, function, parameters, levels - 1));
-  return body ? batch_body(body, operands) : CT_NONE;
+  PUSH(b->arena, parameters, scan_slice_parameter(stacks.at[0])); // it counts the lanes
+  for (int i = 0; i < operands.count; i++) {
+    ct_value x = operands.items[i], part = ct_unrepeated(x);
+    if (!ct_has_axis(ct_repeated_axes(x), 0)) {
+      PUSH(b->arena, stacks, part);
+      PUSH(b->arena, parameters, part = scan_slice_parameter(part));
+    }
+    slices[i] = ct_broadcast(part, ct_part(x->shape, 1, ct_rank(x)), ct_repeated_axes(x) >> 1);
+  }
+  ct_values results = inline_lanes(b, function, (ct_values){operands.count, slices}, levels - 1);
+  ct_body *body = body_close(b, values_of(parameters), results);
+  return body ? batch_body(body, values_of(stacks)) : CT_NONE;
 }
 
 ct_values custom_inline(const ct_node *call) {

@@ -44,7 +44,8 @@ static void declare_seeds(const request *r) {
   for (int i = 0; r->op == &ct_op_jvp && i < wrt.count; i++)
     if (wrt.items[i] >= 0 && wrt.items[i] < signature->argument_count)
       ct_argument(r->b, signature->arguments[wrt.items[i]]);
-  for (int i = 0; r->op == &ct_op_vjp && i < signature->result_count; i++)
+  bool pulls = r->op == &ct_op_vjp || r->op == &ct_op_linear_transpose;
+  for (int i = 0; pulls && i < signature->result_count; i++)
     if (ct_is_float(signature->results[i].dtype))
       ct_argument(r->b, signature->results[i]);
 }
@@ -100,6 +101,10 @@ ct_function *ct_jvp(ct_function *function, ct_ints arguments) {
 
 ct_function *ct_vjp(ct_function *function, ct_ints arguments) {
   return derivative(function, &ct_op_vjp, arguments, 0);
+}
+
+ct_function *ct_linear_transpose(ct_function *function, ct_ints arguments) {
+  return derivative(function, &ct_op_linear_transpose, arguments, 0);
 }
 
 ct_function *ct_vmap(ct_function *function, ct_ints arguments, int64_t size) {

@@ -83,7 +83,6 @@ static void add_line(report *r, const ct_node *node, ct_value x) {
                          : "of dynamic size";
   const char *line = text_format(a, "%s%s%s: %s, %s\n", place, *place ? ": " : "",
                                  node ? text_format(a, "ct.%s", node->op->name) : argument_name(x),
-
                                  ct_type_text(x), size);
   PUSH(a, r->lines, line);
   r->length += strlen(line);

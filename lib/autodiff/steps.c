@@ -4,7 +4,6 @@
 #include "autodiff/halves.h"
 #include "autodiff/shared.h"
 #include "autodiff/split.h"
-#include "autodiff/transpose.h"
 #include "dialect/context.h"
 #include "dialect/read.h"
 
@@ -172,7 +171,7 @@ static bool is_marked_linear(ir_op function, int argument) {
 }
 
 // The function as a body whose parameters are its linear arguments. Those leave the builder's.
-static ct_body *read_linear(subject *s, map *linear) {
+static ct_body *read_linear(subject *s) {
   ct_builder *b = s->b;
   value_list all = b->arguments, given = {0}, parameters = {0};
   b->arguments = (value_list){0};
@@ -183,33 +182,26 @@ static ct_body *read_linear(subject *s, map *linear) {
       ct_fail(b, "argument %d is marked " LINEAR_MARK ", and holds no floats", x_at);
     if (!is_linear || gives_extents(x))
       PUSH(b->arena, b->arguments, x);
-    if (is_linear) {
-      activate(linear, x = graph_parameter_like(x));
-      PUSH(b->arena, parameters, x);
-    }
+    if (is_linear)
+      PUSH(b->arena, parameters, x = graph_parameter_like(x));
     PUSH(b->arena, given, x);
   }
   if (!parameters.count)
     ct_fail(b, "@%s has no argument marked " LINEAR_MARK, s->name);
-  ct_body *body = body_close(b, values_of(parameters), read_inlined(b, s->last, values_of(given)));
-  return body ? split_loops(body, linear) : NULL;
+  return body_close(b, values_of(parameters), read_inlined(b, s->last, values_of(given)));
 }
 
 static bool run_transpose(pass_job *job) {
   subject s;
-  map linear = {0};
-  const ct_body *body = open_subject(job, autodiff_mode, &s) ? read_linear(&s, &linear) : NULL;
+  ct_body *body = open_subject(job, autodiff_mode, &s) ? read_linear(&s) : NULL;
   if (!body)
     return false;
-  value_list cotangents = {0}, results = {0};
+  ct_values floats = float_values(s.b, body->results);
   int first = s.b->arguments.count;
-  for (int i = 0; i < body->results.count; i++)
-    PUSH(job->arena, cotangents, add_argument_like(body->results.items[i]));
-  transposer t = {s.b, &linear};
-  transpose_body(&t, body, values_of(cotangents));
-  for (int i = 0; i < body->parameters.count; i++)
-    PUSH(job->arena, results, transpose_take_dense(&t, body->parameters.items[i]));
-  if (!add_function(&s, "transpose", values_of(results)))
+  for (int i = 0; i < floats.count; i++)
+    add_argument_like(floats.items[i]);
+  ct_values cotangents = ct_part(values_of(s.b->arguments), first, s.b->arguments.count);
+  if (!add_function(&s, "transpose", transpose_linear(body, cotangents)))
     return false;
   mark_linear_arguments(s.last, first);
   return true;

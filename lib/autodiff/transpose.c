@@ -119,3 +119,11 @@ void transpose_body(transposer *t, const ct_body *body, ct_values cotangents) {
       transpose_node(t, node);
   }
 }
+
+ct_values transpose_function(transposer *t, const ct_body *body, ct_values cotangents) {
+  ct_value *results = ct_new_values(t->b, body->parameters.count);
+  transpose_body(t, body, cotangents);
+  for (int i = 0; i < body->parameters.count; i++)
+    results[i] = transpose_take_dense(t, body->parameters.items[i]);
+  return (ct_values){body->parameters.count, results};
+}

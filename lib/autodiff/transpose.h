@@ -26,6 +26,8 @@ ct_value transpose_take_dense(transposer *t, ct_value x);
 // Takes a cotangent for each of the body's results, null for zero, and adds to the sums of its
 // linear parameters and captures. Every other parameter must be mapped.
 void transpose_body(transposer *t, const ct_body *body, ct_values cotangents);
+// The same, for a body whose parameters are all linear. Gives their cotangents.
+ct_values transpose_function(transposer *t, const ct_body *body, ct_values cotangents);
 
 // For a loop with a linear result. `snapshots` is null unless it has primal carries.
 void transpose_scan(transposer *t, const ct_node *scan, const schedule *snapshots);

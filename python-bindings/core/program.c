@@ -157,6 +157,10 @@ static PyObject *vjp(PyObject *self, PyObject *positions) {
   return derive(self, positions, ct_vjp);
 }
 
+static PyObject *linear_transpose(PyObject *self, PyObject *positions) {
+  return derive(self, positions, ct_linear_transpose);
+}
+
 static PyObject *vmap(PyObject *object, PyObject *args) {
   function_object *self = (function_object *)object;
   PyObject *positions, *batched = NULL;
@@ -278,6 +282,7 @@ bool add_programs(PyObject *module) {
       {"value_and_grad", value_and_grad, METH_O},
       {"jvp", jvp, METH_O},
       {"vjp", vjp, METH_O},
+      {"linear_transpose", linear_transpose, METH_O},
       {"vmap", vmap, METH_VARARGS},
       {"set_rules", set_rules, METH_VARARGS},
       {"saved_values", saved_values, METH_O},

@@ -26,7 +26,7 @@ from cotan import (
     typing,
 )
 from cotan._array import Array, ArrayLike
-from cotan._autodiff import grad, jvp, value_and_grad, vjp
+from cotan._autodiff import grad, jvp, linear_transpose, value_and_grad, vjp
 from cotan._batching import vmap
 from cotan._callbacks import pure_callback
 from cotan._core import VERSION as __version__
@@ -45,7 +45,7 @@ from cotan._transfer import (
     to_png,
     to_row_major,
 )
-from cotan.ad_checkpoint import checkpoint, remat
+from cotan.ad_checkpoint import checkpoint, checkpoint_policies, remat
 from cotan.config import disable_jit, enable_x64
 from cotan.stages import ShapeDtypeStruct, compile
 
@@ -58,6 +58,7 @@ __all__ = [
     "ad_checkpoint",
     "block_until_ready",
     "checkpoint",
+    "checkpoint_policies",
     "clear_caches",
     "compile",
     "config",
@@ -84,6 +85,7 @@ __all__ = [
     "jit",
     "jvp",
     "lax",
+    "linear_transpose",
     "linearize",
     "load_plugin",
     "make_jaxpr",

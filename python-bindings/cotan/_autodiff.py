@@ -11,8 +11,9 @@ from typing import Any
 from cotan import _core, _dtypes, errors
 from cotan._array import Array
 from cotan._calls import call
-from cotan._trace import Closure, Trace, Tracer, as_array, name_of, snapshot
-from cotan.numpy import zeros_like
+from cotan._trace import Closure, Trace, Tracer, as_array, name_of, snapshot, trace_function
+from cotan.numpy import zeros, zeros_like
+from cotan.stages import ShapeDtypeStruct
 from cotan.tree_util import Partial, PyTreeDef
 
 Argnums = int | Sequence[int]
@@ -59,10 +60,22 @@ def is_float(type: _core.Type) -> bool:
     return _dtypes.is_float(_dtypes.of_number(type[0]))
 
 
+def with_zeros(floats: Sequence[Any], like: Sequence[Any]) -> list[Any]:
+    """`floats` in the places of `like` that hold floats, and zeros in the others."""
+    rest = iter(floats)
+    return [next(rest) if is_float(as_array(x)._type) else zeros_like(x) for x in like]
+
+
 def trace_for_derivative(
-    function: Callable[..., Any], name: str, primals: Sequence[Any], has_aux: bool
+    function: Callable[..., Any],
+    name: str,
+    primals: Sequence[Any],
+    has_aux: bool,
+    *,
+    lent: bool = False,
 ) -> Traced:
-    """Outside jit, Python may branch on the values."""
+    """Outside jit, Python may branch on the values. A derivative that is `lent` to the caller, as
+    a function, may be differentiated once more."""
     leaves, primal_structure = _core.flatten(tuple(primals))
     outer = _core.current_trace()
     arrays = [outer.lift(x)._alias() if outer else snapshot(x) for x in leaves]
@@ -70,6 +83,7 @@ def trace_for_derivative(
         if not is_float(x._type):
             raise _fail(f"cannot differentiate by an array of {x.dtype}, which holds no floats")
     with Trace(name, concrete=True) as trace:
+        trace.order += 2 if lent else 1
         tracers = [trace.argument(x) for x in arrays]
         for tracer in tracers:
             tracer.active = trace.concrete
@@ -126,26 +140,32 @@ def _check_scalar(traced: Traced, name: str) -> None:
 
 
 def value_and_grad(
-    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False, *, allow_int: bool = False
 ) -> Callable[..., tuple[Any, Any]]:
     """A function that gives the value of `fun`, a float scalar, and its gradients.
 
     `argnums` is the position of the argument to differentiate by, or a tuple of positions. With
-    `has_aux`, `fun` returns (value, aux), and that pair takes the value's place.
+    `has_aux`, `fun` returns (value, aux), and that pair takes the value's place. With
+    `allow_int`, an array of integers or bools is no error, and its gradient is zeros of its type.
     """
     name = name_of(fun)
 
     @functools.wraps(fun, updated=())
     def differentiated(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
         function, primals = partially(fun, argnums, args, kwargs)
-        traced = trace_for_derivative(function, name, primals, has_aux)
+        given, structure = _core.flatten(tuple(primals))
+        chosen = [i for i, x in enumerate(given) if not allow_int or is_float(as_array(x)._type)]
+        of_chosen, arrays = partially(
+            lambda *xs: function(*_core.unflatten(structure, list(xs))), chosen, given, {}
+        )
+        traced = trace_for_derivative(of_chosen, name, arrays, has_aux)
         _check_scalar(traced, name)
         closure = traced.closure
         if traced.primals:
             both = closure.function.value_and_grad(traced.positions)
             closure = Closure(both, closure.captures, closure.weak + traced.primal_weakness)
         value, aux, leaves = traced.split(call(closure, traced.primals))
-        gradients = _core.unflatten(traced.primal_structure, leaves)
+        gradients = _core.unflatten(structure, with_zeros(leaves, given))
         return (
             (value, aux) if has_aux else value,
             gradients if isinstance(argnums, Sequence) else gradients[0],
@@ -155,10 +175,10 @@ def value_and_grad(
 
 
 def grad(
-    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+    fun: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False, *, allow_int: bool = False
 ) -> Callable[..., Any]:
     """As value_and_grad, without the value. With `has_aux` it gives (gradients, aux)."""
-    both = value_and_grad(fun, argnums, has_aux)
+    both = value_and_grad(fun, argnums, has_aux, allow_int=allow_int)
 
     @functools.wraps(fun, updated=())
     def gradient(*args: Any, **kwargs: Any) -> Any:
@@ -215,17 +235,14 @@ def push_forward(traced: Traced, tangents: Sequence[Any]) -> tuple[Any, Any, Any
         Closure(closure.function.jvp(traced.positions), (), weak), traced.operands + seeds
     )
     output, aux, leaves = traced.split(results)
-    found = iter(leaves)
-    derivatives = [
-        next(found) if is_float(x._type) else zeros_like(x) for x in results[: traced.output_count]
-    ]
+    derivatives = with_zeros(leaves, results[: traced.output_count])
     return output, _core.unflatten(traced.output_structure, derivatives), aux
 
 
 def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
     """The output of `fun`, and a function from its cotangent to a tuple of the primals'; then the
     aux, with `has_aux`."""
-    traced = trace_for_derivative(fun, name_of(fun), primals, has_aux)
+    traced = trace_for_derivative(fun, name_of(fun), primals, has_aux, lent=True)
     closure, count = traced.closure, traced.output_count
     results = call(closure, traced.primals)
     like = [x._type for x in results[:count]]
@@ -243,3 +260,22 @@ def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[
     pullback = Partial(pull, traced.operands, unused)
     output, aux, _ = traced.split(results)
     return (output, pullback, aux) if has_aux else (output, pullback)
+
+
+def linear_transpose(fun: Callable[..., Any], *primals: Any) -> Callable[[Any], Any]:
+    """The transpose of the linear function `fun`: from a cotangent of its output to a tuple of its
+    arguments'. Only the shapes and dtypes of `primals` count."""
+    leaves, structure = _core.flatten(primals)
+    leaves = [zeros(x.shape, x.dtype) if isinstance(x, ShapeDtypeStruct) else x for x in leaves]
+    types = [as_array(x)._type for x in leaves]
+    closure, outputs = trace_function(
+        lambda *xs: fun(*_core.unflatten(structure, list(xs))), types, name_of(fun)
+    )
+    function = closure.function.linear_transpose(range(len(types)))
+    adjoint = Closure(function, (), bytes(weak for _, _, weak in types))
+
+    def transposed(cotangent: Any) -> Any:
+        seeds = _seeds("cotangent", cotangent, outputs, closure.result_types)
+        return _core.unflatten(structure, call(adjoint, [*leaves, *closure.captures, *seeds]))
+
+    return transposed

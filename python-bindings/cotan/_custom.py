@@ -12,28 +12,30 @@ from typing import Any
 
 from cotan import _core, errors
 from cotan import numpy as np
-from cotan._autodiff import is_float
+from cotan._autodiff import is_float, with_zeros
 from cotan._batching import spread
-from cotan._calls import call, staged
-from cotan._trace import Closure, Tracer, as_array, current, name_of, trace_function
-from cotan.tree_util import PyTreeDef, tree_leaves, tree_map
+from cotan._calls import call
+from cotan._trace import (
+    HIGHEST_ORDER,
+    Closure,
+    Trace,
+    Tracer,
+    as_array,
+    current,
+    name_of,
+    trace_function,
+)
+from cotan.tree_util import PyTreeDef, tree_map
 
-# A rule that calls its own function is traced again for each order of derivative, up to this one.
-HIGHEST_ORDER = 5
+Types = list[_core.Type]
 
 
-def _types(arrays: Sequence[Any]) -> list[_core.Type]:
+def _types(arrays: Sequence[Any]) -> Types:
     return [as_array(x)._type for x in arrays]
 
 
-def _floats(arrays: Sequence[Any]) -> list[Any]:
-    return [x for x in arrays if is_float(as_array(x)._type)]
-
-
-def _with_zeros(floats: Sequence[Any], like: Sequence[Any]) -> list[Any]:
-    """`floats` in the places of `like` that hold floats, and zeros in the others."""
-    rest = iter(floats)
-    return [next(rest) if is_float(x._type) else np.zeros_like(x) for x in like]
+def _floats(types: Types) -> Types:
+    return [*filter(is_float, types)]
 
 
 def _inline(closure: Closure, arguments: Sequence[Any]) -> list[Any]:
@@ -64,25 +66,45 @@ def _undifferentiable(x: Any) -> Any:
 class _Call:
     """One call, in a trace."""
 
-    def __init__(self, owner: "_Custom", args: Sequence[Any], arrays: Sequence[Tracer]) -> None:
-        self.owner, self.args, self.arrays = owner, args, list(arrays)
-        self.structure = _core.flatten(owner.differentiable(args))[1]
+    def __init__(self, owner: "_Custom", args: Sequence[Any]) -> None:
+        leaves, self.structure = _core.flatten(owner.differentiable(args))
+        self.owner, self.args = owner, args
+        self.arrays = [*map(current().lift, leaves)]
+        self.types = _types(self.arrays)
         self.fixed = [args[i] for i in owner.nondiff_argnums]
-        self.primal, self.results = self.trace(lambda *xs: owner.fun(*self.arguments(xs)), arrays)
+        self.primal, self.results, _ = self.trace(
+            lambda *xs: owner.fun(*self.arguments(xs)), self.types, self.arrays, is_rule=False
+        )
 
     def trace(
-        self, function: Callable[..., Any], like: Sequence[Any]
-    ) -> tuple[Closure, _core.Structure]:
-        return trace_function(function, _types(like), name_of(self.owner.fun))
+        self,
+        function: Callable[..., Any],
+        types: Types,
+        known: Sequence[Tracer],
+        *,
+        is_rule: bool = True,
+    ) -> tuple[Closure, _core.Structure, list[Tracer]]:
+        """Also gives the results' structure and leaves. Outside jit, Python may branch on the first
+        arguments, which have the values of `known`."""
+        with Trace(name_of(self.owner.fun), concrete=True) as trace:
+            # A rule takes the place of one derivative, and nothing differentiates the function.
+            trace.order = trace.order - 1 if is_rule else 0
+            arguments = [*map(trace.parameter, types)]
+            for x, source in zip(arguments, known if trace.concrete else (), strict=False):
+                x.recipe, x.position = source.recipe, source.position
+                x.active = trace.order > 0 and is_float(x._type)
+            leaves, structure = _core.flatten(function(*arguments))
+            results = [*map(trace.lift, leaves)]
+            return trace.finish(results), structure, results
 
-    def adapter(self, function: Callable[..., Any], like: Sequence[Any]) -> Closure:
+    def adapter(self, function: Callable[..., Any], types: Types) -> Closure:
         """Traces a function that only rearranges arguments, and so that it captures nothing."""
 
         def with_constants(*xs: Any) -> Any:
             current().lasting = True
             return function(*xs)
 
-        return self.trace(with_constants, like)[0]
+        return trace_function(with_constants, types, name_of(self.owner.fun))[0]
 
     def tree(self, leaves: Sequence[Any]) -> Any:
         return _core.unflatten(self.structure, list(leaves))
@@ -93,12 +115,13 @@ class _Call:
             x if i in self.owner.nondiff_argnums else next(rest) for i, x in enumerate(self.args)
         ]
 
-    def finish(self, extra: Sequence[Any], rules: Callable[[list[Any]], list[Closure]]) -> Any:
+    def finish(self, extra: Sequence[Any], rules: Callable[[Types], list[Closure]]) -> Any:
         """`extra` is what the rules close over, and comes last among the operands."""
         own = [*self.arrays, *map(_undifferentiable, self.primal.captures)]
         operands = [*own, *extra]
-        whole = self.adapter(lambda *xs: _inline(self.primal, xs[: len(own)]), operands)
-        function = whole.function.set_rules(*(rule.function for rule in rules(operands)))
+        types = _types(operands)
+        whole = self.adapter(lambda *xs: _inline(self.primal, xs[: len(own)]), types)
+        function = whole.function.set_rules(*(rule.function for rule in rules(types)))
         return _core.unflatten(self.results, call(Closure(function, (), whole.weak), operands))
 
 
@@ -114,28 +137,32 @@ class _Custom:
     def _with_rules(self, site: _Call) -> Any:
         raise NotImplementedError
 
+    def _positional(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+        """The arguments as the rules take them, with any defaults."""
+        try:
+            signature = inspect.signature(self.fun)
+        except ValueError:  # an op or a builtin has none
+            signature = inspect.signature(lambda *_: None)
+        bound = signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        if bound.kwargs.keys() & kwargs.keys():
+            raise TypeError(
+                errors.placed("a function with a custom rule takes no keyword-only arguments")
+            )
+        return bound.args
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if _core.current_trace() is None:
             return self.fun(*args, **kwargs)
-        bound = inspect.signature(self.fun).bind(*args, **kwargs)
-        bound.apply_defaults()
-        if bound.kwargs:
-            raise TypeError(
-                errors.placed("a function with a custom rule has no keyword-only arguments")
-            )
-
-        def build(*arrays: Tracer) -> Any:
-            site = _Call(self, bound.args, arrays)
-            order = getattr(self._nesting, "order", 0)
-            if order == HIGHEST_ORDER:
-                return site.finish([], lambda _: [])
-            self._nesting.order = order + 1
-            try:
-                return self._with_rules(site)
-            finally:
-                self._nesting.order = order
-
-        return staged(build, tree_leaves(self.differentiable(bound.args)), name_of(self.fun))
+        site = _Call(self, self._positional(args, kwargs))
+        depth = getattr(self._nesting, "depth", 0)
+        if not current().order or depth == HIGHEST_ORDER:
+            return site.finish([], lambda _: [])
+        self._nesting.depth = depth + 1
+        try:
+            return self._with_rules(site)
+        finally:
+            self._nesting.depth = depth
 
 
 class custom_jvp(_Custom):
@@ -164,7 +191,7 @@ class custom_jvp(_Custom):
             return site.finish([], lambda _: [])
 
         def rule(*xs: Any) -> list[Any]:
-            tangents = _with_zeros(xs[count:], xs[:count])
+            tangents = with_zeros(xs[count:], xs[:count])
             output, tangent = given(*site.fixed, site.tree(xs[:count]), site.tree(tangents))
             (ys, found), (ts, other) = _core.flatten(output), _core.flatten(tangent)
             _same_structure(found, site.results, "the rule's output")
@@ -172,11 +199,11 @@ class custom_jvp(_Custom):
             ys = [*map(as_array, ys)]
             return ys + [_like(t, y) for t, y in zip(ts, ys, strict=True) if is_float(y._type)]
 
-        traced = site.trace(rule, site.arrays + _floats(site.arrays))[0]
+        traced = site.trace(rule, site.types + _floats(site.types), site.arrays)[0]
 
-        def rules(operands: list[Any]) -> list[Closure]:
+        def rules(operands: Types) -> list[Closure]:
             end, extra = len(operands), len(traced.captures)
-            tangents = slice(end, end + len(_floats(site.arrays)))
+            tangents = slice(end, end + len(_floats(site.types)))
 
             def whole(*xs: Any) -> list[Any]:
                 return _inline(traced, [*xs[:count], *xs[tangents], *xs[end - extra : end]])
@@ -201,45 +228,52 @@ class custom_vjp(_Custom):
             return site.finish([], lambda _: [])
         fwd, bwd = self._rules
         count, outputs = len(site.arrays), len(site.primal.weak)
-        forward, pair = site.trace(lambda *xs: tuple(fwd(*site.arguments(xs))), site.arrays)
-        example = list(call(forward, site.arrays))  # for its types: nothing uses it
-        output, residuals = _core.unflatten(pair, example)
-        _same_structure(_core.flatten(output)[1], site.results, "the forward rule's output")
-        saved, structure = _core.flatten(residuals)
-        seeds = _floats(example[:outputs])
+
+        def paired(*xs: Any) -> tuple[Any, Any]:
+            result = fwd(*site.arguments(xs))
+            if not isinstance(result, tuple | list) or len(result) != 2:
+                raise TypeError(
+                    errors.placed("the forward rule must return a pair (output, residuals)")
+                )
+            _same_structure(_core.flatten(result[0])[1], site.results, "the forward rule's output")
+            return result[0], result[1]
+
+        forward, pair, leaves = site.trace(paired, site.types, site.arrays)
+        structure = _core.flatten(_core.unflatten(pair, leaves)[1])[1]
+        made, saved = forward.result_types[:outputs], forward.result_types[outputs:]
+        seeds = _floats(made)
 
         # It takes the residuals, zeros like the arguments and the outputs, then the cotangents.
         def backward(*xs: Any) -> list[Any]:
             zeros = xs[len(saved) : len(xs) - len(seeds)]
-            cotangents = _with_zeros(xs[len(xs) - len(seeds) :], zeros[count:])
+            cotangents = with_zeros(xs[len(xs) - len(seeds) :], zeros[count:])
             given = bwd(
                 *site.fixed,
                 _core.unflatten(structure, list(xs[: len(saved)])),
                 _core.unflatten(site.results, cotangents),
             )
-            if not isinstance(given, tuple):
+            if not isinstance(given, tuple | list):
                 raise TypeError(errors.placed("the backward rule must return a tuple"))
-            found = spread(given, site.tree(zeros[:count]), "the backward rule's result")
+            found = spread(tuple(given), site.tree(zeros[:count]), "the backward rule's result")
             pairs = zip(found, zeros[:count], strict=True)
             return [z if x is None else _like(x, z) for x, z in pairs if is_float(z._type)]
 
-        models = site.arrays + example[:outputs]
-        reverse = site.trace(backward, saved + models + seeds)[0]
+        models = site.types + made
+        reverse = site.trace(backward, saved + models + seeds, leaves[outputs:])[0]
 
-        def rules(operands: list[Any]) -> list[Closure]:
+        def rules(operands: Types) -> list[Closure]:
             first_extra = len(operands) - len(forward.captures) - len(reverse.captures)
             last_extra = len(operands) - len(reverse.captures)
 
             def first(*xs: Any) -> list[Any]:
                 ys = _inline(forward, [*xs[:count], *xs[first_extra:last_extra]])
-                zeros = [
-                    np.zeros_like(x) for x in (*xs[:count], *ys[:outputs], *_floats(xs[count:]))
-                ]
+                others = [x for x in xs[count:] if is_float(x._type)]
+                zeros = [np.zeros_like(x) for x in (*xs[:count], *ys[:outputs], *others)]
                 return [*ys, *zeros, *xs[last_extra:]]
 
             own = len(saved) + len(models)
             captured = own + len(_floats(operands[count:]))
-            kept = [*saved, *models, *_floats(operands[count:]), *reverse.captures]
+            kept = [*saved, *models, *_floats(operands[count:]), *operands[last_extra:]]
 
             def second(*xs: Any) -> list[Any]:
                 arguments = [*xs[:own], *xs[len(kept) :], *xs[captured : len(kept)]]

@@ -48,7 +48,9 @@ def transform(fun: Callable[..., Any], name: str, /, **options: object) -> Calla
             return fun(*a, **k)
 
         def run(*xs: Tracer) -> Any:
-            old, results = trace_function(on_leaves, [x._type for x in xs], name_of(fun))
+            old, results = trace_function(
+                on_leaves, [x._type for x in xs], name_of(fun), exported=True
+            )
             new = Closure(old.function.transform(name, spelled), old.captures, old.weak)
             return _core.unflatten(results, call(new, xs))
 

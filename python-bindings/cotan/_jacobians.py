@@ -16,7 +16,7 @@ from cotan._trace import as_array, name_of
 def linearize(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
     """The output of `fun`, and a function from tangents of the primals to the output's; then the
     aux, with `has_aux`."""
-    traced = trace_for_derivative(fun, name_of(fun), primals, has_aux)
+    traced = trace_for_derivative(fun, name_of(fun), primals, has_aux, lent=True)
     output, aux, _ = traced.split(call(traced.closure, traced.primals))
 
     def tangent_map(*tangents: Any) -> Any:

@@ -121,7 +121,7 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
         leaves, structure = self._flatten(args, kwargs)
         types, donated = self._describe(structure, [_type_of(x) for x in leaves])
         with within(None):
-            closure, results = self._trace(structure, types)
+            closure, results = self._trace(structure, types, exported=True)
         limit = self._options["memory_limit"] or 0
         return Lowered(closure, results, donated, (self._flatten, structure), limit)
 
@@ -153,10 +153,12 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
         return apply
 
     def _trace(
-        self, structure: _core.Structure, types: Sequence[_core.Type]
+        self, structure: _core.Structure, types: Sequence[_core.Type], *, exported: bool = False
     ) -> tuple[Closure, _core.Structure]:
         name = name_of(self._function)
-        return trace_function(self._on_leaves(structure), types, name, lasting=True)
+        return trace_function(
+            self._on_leaves(structure), types, name, lasting=True, exported=exported
+        )
 
     def _specialize(
         self, structure: _core.Structure, arrays: list[ConcreteArray]

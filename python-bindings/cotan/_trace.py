@@ -12,7 +12,7 @@ import operator
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,8 @@ from cotan._array import Array, ConcreteArray
 
 # An array with more elements is an argument of the function, and is never part of its IR.
 LARGEST_CONSTANT = 64
+# A rule that calls its own function is traced again for each order of derivative, up to this one.
+HIGHEST_ORDER = 5
 
 
 @dataclass(slots=True)
@@ -68,7 +70,7 @@ class Tracer(Array):
         self, trace: Trace, value: _core.Value, recipe: Recipe | None = None, position: int = 0
     ) -> None:
         self.owner, self.value = trace, value
-        # Every tracer of a concrete trace has a recipe. In any other, only an extent has.
+        # In a concrete trace all have a recipe, but a rule's tangents. In any other, extents have.
         self.recipe, self.position = recipe, position
         self.active = False  # in a concrete trace: whether it may have a derivative
 
@@ -93,6 +95,9 @@ class Tracer(Array):
         return trace.extents.setdefault(value.identity, extent)
 
     def concrete(self) -> object:
+        if self.owner.concrete and not self.recipe:
+            message = "a rule is traced before its tangents or cotangents have values. Use cotan.lax.cond to branch on one, and cotan.debug.print to see it"
+            raise errors.ConcretizationTypeError(errors.placed(message))
         if not self.owner.concrete or not self.recipe:
             raise errors.ConcretizationTypeError(
                 errors.placed(
@@ -128,7 +133,8 @@ class Tracer(Array):
 
     def __repr__(self) -> str:
         if self.owner.concrete:
-            return f"Traced({_core.as_array(self.concrete())!r})"
+            with suppress(errors.ConcretizationTypeError):  # a rule's tangent has no value
+                return f"Traced({_core.as_array(self.concrete())!r})"
         if not self.owner.open:
             return f"Traced<from {self.owner.name}(), which has returned>"
         extents = ",".join("?" if n is None else str(n) for n in self._type[1])
@@ -207,6 +213,7 @@ class Trace:
     A `concrete` trace can also compute its tracers' values on demand, which lets Python branch on
     them. A `lasting` one is for jit, which traces once; the others are traced anew for each call,
     so they take even small arrays and floats as arguments, and one kernel serves every value.
+    `order` is how many derivatives may be taken of it, and so how deep to trace custom rules.
     """
 
     def __init__(self, name: str, *, concrete: bool = False, lasting: bool = False) -> None:
@@ -216,6 +223,7 @@ class Trace:
         self.lasting: bool = parent.lasting if parent else lasting
         self.module: _core.Module = parent.module if parent else _core.Module()
         self.numbers: Iterator[int] = parent.numbers if parent else itertools.count(1)
+        self.order: int = parent.order if parent else 0
         self.dynamic: bool = parent.dynamic if parent else False
         symbol = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_")
         symbol = symbol if symbol[:1].isalpha() else "main"
@@ -356,8 +364,13 @@ def trace_function(
     name: str = "",
     *,
     lasting: bool = False,
+    exported: bool = False,
 ) -> tuple[Closure, _core.Structure]:
-    """Traces a function of arrays of these types. Also gives the structure of its results."""
+    """Traces a function of arrays of these types. Also gives the structure of its results.
+
+    The IR of an `exported` one is handed on, so that anything may differentiate it.
+    """
     with Trace(name or name_of(function), lasting=lasting) as trace:
+        trace.order += HIGHEST_ORDER if exported else 0
         results, structure = _core.flatten(function(*map(trace.parameter, types)))
         return trace.finish(results), structure

@@ -1,24 +1,47 @@
 """What reverse mode saves: limiting it, and seeing it."""
 
+import enum
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from cotan import errors
 from cotan._autodiff import trace_for_derivative
 from cotan._blocks import run_blocks
 from cotan._trace import name_of
 
-__all__ = ["checkpoint", "print_saved_residuals", "remat", "saved_residuals"]
+__all__ = ["checkpoint", "checkpoint_policies", "print_saved_residuals", "remat", "saved_residuals"]
+
+
+class checkpoint_policies(enum.Enum):
+    """What a checkpoint may save from inside. Left alone, Cotan saves contractions and computes
+    cheap values again where that takes less memory, which is all that any but the first means."""
+
+    nothing_saveable = enum.auto()
+    everything_saveable = enum.auto()
+    dots_saveable = checkpoint_dots = enum.auto()
+    dots_with_no_batch_dims_saveable = checkpoint_dots_with_no_batch_dims = enum.auto()
 
 
 def checkpoint(
-    fun: Callable[..., Any], *, prevent_cse: bool = True, static_argnums: int | Sequence[int] = ()
+    fun: Callable[..., Any],
+    *,
+    prevent_cse: bool = True,
+    policy: checkpoint_policies | None = None,
+    static_argnums: int | Sequence[int] = (),
 ) -> Callable[..., Any]:
     """`fun`, but reverse mode saves nothing from inside it, and runs it again.
 
-    Static arguments stay Python values. `prevent_cse` has no effect.
+    A `policy` that lets it save something leaves the choice to Cotan, as if there were no
+    checkpoint. Static arguments stay Python values. `prevent_cse` has no effect.
     """
     del prevent_cse
+    if not isinstance(policy, checkpoint_policies | None):
+        raise TypeError(
+            errors.placed(f"policy must be in cotan.checkpoint_policies, and is {policy!r}")
+        )
+    if policy not in (None, checkpoint_policies.nothing_saveable):
+        return fun
     given = [static_argnums] if isinstance(static_argnums, int) else static_argnums
 
     @functools.wraps(fun, updated=())

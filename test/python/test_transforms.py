@@ -157,3 +157,93 @@ def test_check_grads_finds_a_wrong_rule() -> None:
     check_grads(np.exp, (x,), order=1)
     with pytest.raises(AssertionError, match="in the derivative rev"):
         check_grads(steep_exp, (x,), order=1, modes=["rev"])
+
+
+def test_rules_are_traced_only_as_deep_as_derivatives_go() -> None:
+    traced = []
+
+    def with_rule(inner: Any) -> Any:
+        outer = ct.custom_vjp(lambda x: 2 * inner(x))
+        outer.defvjp(lambda x: (traced.append(x) or outer(x), x), lambda x, g: [g * x**2])
+        return outer
+
+    f = with_rule(with_rule(with_rule(np.sin)))
+    assert_close(ct.jit(f)(3.0), 8 * numpy.sin(3.0))
+    assert not traced
+    assert ct.jit(ct.grad(f))(3.0) == 9
+    assert len(traced) == 1
+    assert ct.grad(ct.grad(ct.grad(f)))(3.0) == 2
+
+
+def test_a_pullback_keeps_the_rules_that_it_calls() -> None:
+    same = ct.custom_vjp(np.positive)
+    same.defvjp(lambda x: (x, None), lambda _, g: (3 * same(g),))
+    pullback = ct.vjp(same, 1.0)[1]
+    assert ct.grad(lambda g: pullback(g)[0])(1.0) == 9
+    assert "ct.backward" in ct.jit(same).lower(1.0).as_text()
+
+
+def test_rules_branch_on_values_outside_jit() -> None:
+    f = ct.custom_vjp(lambda x: float(x) ** 2 if x > 0 else -x)
+    f.defvjp(lambda x: (f(x), 2 * x), lambda y, g: (y * g if y > 0 else 7 * g,))
+    assert ct.value_and_grad(f)(3.0) == (9, 6)
+    assert ct.value_and_grad(f)(-3.0) == (3, 7)
+    f.defvjp(lambda x: (f(x), None), lambda _, g: (g if g > 0 else -g,))
+    with pytest.raises(ct.errors.ConcretizationTypeError, match="cotangents have values"):
+        ct.grad(f)(3.0)
+
+
+def test_lanes_share_the_arguments_of_a_rule() -> None:
+    square = ct.custom_jvp(lambda x, i, j: x[i + j] ** 2)
+    square.defjvps(lambda t, _, x, i, j: 3 * t[i + j], None, None)
+    size = 20_000
+
+    def total(x: Any) -> Any:
+        rows = ct.vmap(ct.vmap(square, (None, None, 0)), (None, 0, None))
+        return rows(x, np.arange(0, size, 2), np.arange(2)).sum()
+
+    gradient = ct.jit(ct.grad(total), memory_limit=100 * size)(normal(size))
+    assert_close(gradient, numpy.full(size, 3, "float32"))
+
+
+def test_linear_transpose() -> None:
+    w, x, y = normal(4, 3), normal(3), normal(4)
+
+    def linear(x: Any, more: Any) -> Any:
+        last, sums = lax.scan(lambda c, row: (c / 2 - x, row @ c), more["c"], w)
+        return {"sums": lax.cond(y[0] > 0, np.cumsum, np.negative, sums), "last": last}
+
+    arguments, cotangent = (x, {"c": x}), {"sums": y, "last": x}
+    transposed = ct.linear_transpose(linear, ct.ShapeDtypeStruct((3,), "float32"), {"c": x})
+    assert_close(transposed(cotangent), ct.vjp(linear, *arguments)[1](cotangent))
+    for other in np.sin, lambda x: x * x, ct.nn.relu:
+        with pytest.raises(ct.errors.ProgramError, match=r"test_transforms.py:\d+.*is not linear"):
+            ct.linear_transpose(other, x)(x)
+
+
+def test_allow_int_gives_zeros() -> None:
+    x = normal(3)
+    gradient = ct.grad(lambda d: d["x"][d["i"]] * 2, allow_int=True)({"x": x, "i": 1})
+    assert_close(gradient, {"i": numpy.int64(0), "x": numpy.array([0, 2, 0], "float32")})
+
+
+@pytest.mark.parametrize("rows", [0, 2, 6, 7])
+def test_map_takes_batches(rows: int) -> None:
+    x = normal(rows, 2)
+
+    def mapped(x: Any) -> Any:
+        return lax.map(lambda d: (d["x"] * 2, d["x"][0]), {"x": x}, batch_size=3)
+
+    assert_close(ct.jit(mapped, dynamic_axes={0: 0})(x), (x * 2, x[:, 0]))
+    assert_close(ct.jit(mapped)(x), (x * 2, x[:, 0]))
+
+
+def test_a_policy_lets_a_checkpoint_save() -> None:
+    def saved(policy: Any) -> str:
+        step = ct.checkpoint(lambda w, h: np.tanh(w @ h), policy=policy)
+        return "".join(ct.ad_checkpoint.saved_residuals(step, normal(3, 3), normal(3)))
+
+    assert "ct." not in saved(ct.checkpoint_policies.nothing_saveable)
+    assert "ct." in saved(ct.checkpoint_policies.dots_saveable)
+    with pytest.raises(TypeError, match="policy must be"):
+        saved(print)

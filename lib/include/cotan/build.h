@@ -64,6 +64,9 @@ ct_function *ct_jvp(ct_function *function, ct_ints arguments);
 // Takes `function`'s arguments, then a cotangent for each float result. Returns its results, then a
 // cotangent for each of `arguments`.
 ct_function *ct_vjp(ct_function *function, ct_ints arguments);
+// As ct_vjp, but returns only the cotangents. `function` must be linear in `arguments`, whose
+// elements are not read.
+ct_function *ct_linear_transpose(ct_function *function, ct_ints arguments);
 
 // Creation
 

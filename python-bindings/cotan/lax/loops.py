@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from cotan import _core, errors
+from cotan._batching import vmap
 from cotan._calls import invoke, staged
+from cotan._primitive import ops
 from cotan._trace import Closure, Tracer, as_array, as_extent, current, name_of, trace_function
-from cotan.tree_util import PyTreeDef
+from cotan.tree_util import PyTreeDef, tree_leaves, tree_map
 
 __all__ = ["fori_loop", "map", "scan", "while_loop"]
 
@@ -90,9 +92,24 @@ def scan(
     return result
 
 
-def map(f: Callable[[Any], Any], xs: Any) -> Any:
-    """The results of `f` on each slice of `xs` along axis 0, in turn, stacked."""
-    return scan(lambda _, x: (None, f(x)), None, xs)[1]
+def map(f: Callable[[Any], Any], xs: Any, *, batch_size: int | None = None) -> Any:
+    """The results of `f` on each slice of `xs` along axis 0, in turn, stacked.
+
+    With `batch_size`, each turn takes that many slices under vmap, and the last takes the rest.
+    """
+    leaves = [as_array(x) for x in tree_leaves(xs)]
+    if batch_size is None or not leaves or not all(x.ndim for x in leaves):
+        return scan(lambda _, x: (None, f(x)), None, xs)[1]
+    if operator.index(batch_size) < 1:
+        raise ValueError(errors.placed(f"batch_size must be 1 or more, and is {batch_size}"))
+    turns = leaves[0].shape[0] // batch_size
+    whole = turns * batch_size
+    batches = tree_map(lambda x: x[:whole].reshape(turns, batch_size, *x.shape[1:]), xs)
+    return tree_map(
+        lambda ys, rest: ops.concat(ys.reshape(whole, *ys.shape[2:]), rest, axis=0),
+        map(vmap(f), batches),
+        vmap(f)(tree_map(lambda x: x[whole:], xs)),
+    )
 
 
 def _body(

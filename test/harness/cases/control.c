@@ -130,3 +130,5 @@ CASE("jvp", FLOATS, MIXED_ROWS, "y / np.cosh(x) ** 2 * x.sum(0) + np.tanh(x) * y
      .derivative = ct_jvp, .seeded = true);
 CASE("vjp", FLOATS, MIXED_ROWS, "y / np.cosh(x) ** 2 * x.sum(0) + (np.tanh(x) * y).sum(0)", {X, X},
      .derivative = ct_vjp, .seeded = true);
+CASE("linear_transpose", FLOATS, ct_cumsum(x, 0, false), "np.cumsum(y[::-1], 0)[::-1]", {X, X},
+     .derivative = ct_linear_transpose, .seeded = true);
