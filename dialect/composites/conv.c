@@ -120,12 +120,22 @@ static ct_value convolve(const ct_node *op, ct_value x, ct_value w, layout l) {
     return NULL;
   int first = l.channels_last ? 0 : 2;
   window slide = {spatial_axes(l), ct_part(w->shape, first, first + l.spatial)};
-  x = sliding_pad(op, spread(op, x, l), ct_scalar_like(x, 0), &slide);
   ct_value outputs = ct_extent(w, output_axis(l)), groups = ct_size(b, l.groups);
+  ct_value inputs = ct_extent(w, l.channels_last ? l.spatial : 1);
+  // A channel of its own usually feeds one output, too few for lanes. Where that count is not
+  // known, each output takes a copy of its channel, and is then a group by itself.
+  if (l.groups > 1 && ct_static(inputs) == 1 && ct_static(outputs) == CT_DYNAMIC) {
+    ct_value channels = ct_floor_div(ct_iota(outputs, CT_I64), ct_floor_div(outputs, groups));
+    x = ct_contiguous(ct_take(x, channels, channel_axis(l), "clip"));
+    groups = outputs;
+    if (!x)
+      return NULL;
+  }
+  x = sliding_pad(op, spread(op, x, l), ct_scalar_like(x, 0), &slide);
   if (l.groups > 1) {
-    ct_value inputs = ct_extent(w, l.channels_last ? l.spatial : 1);
     x = regrouped(x, channel_axis(l), 1, CT_VALUES(groups, inputs));
-    w = regrouped(w, output_axis(l), 1, CT_VALUES(groups, ct_floor_div(outputs, groups)));
+    ct_value each = groups == outputs ? ct_size(b, 1) : ct_floor_div(outputs, groups);
+    w = regrouped(w, output_axis(l), 1, CT_VALUES(groups, each));
     slide.axes <<= !l.channels_last;
   }
   labels lhs = image_labels(l, INPUT, true), rhs = weight_labels(l);

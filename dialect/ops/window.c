@@ -190,12 +190,13 @@ static ct_value simplify_overlap(const ct_node *op) {
       tiled[axis] = ct_mul(tiled[axis], w.sizes.items[i++]);
     before[axis] = ct_size(b, 0);
     after[axis] = ct_sub(ct_canonical(shape.items[axis]), tiled[axis]);
-    if (ct_static(after[axis]) == CT_DYNAMIC)
-      return NULL; // the pad's extent would be another value than the result's
   }
-  return CT_APPLY(
-      pad, CT_VALUES(ct_reshape_to(y, (ct_values){shape.count, tiled}), ct_scalar_like(y, 0)),
-      {.extents = {shape.count, before}}, {.extents = {shape.count, after}});
+  ct_values starts = {shape.count, before};
+  y = CT_APPLY(pad,
+               CT_VALUES(ct_reshape_to(y, (ct_values){shape.count, tiled}), ct_scalar_like(y, 0)),
+               {.extents = starts}, {.extents = {shape.count, after}});
+  // A dynamic extent of the pad equals the result's, but is another value.
+  return ct_window_at(y, starts, shape);
 }
 
 static ct_value transpose_overlap(const ct_node *op, int operand, ct_value cotangent) {

@@ -152,6 +152,30 @@ static bool sums_products(const reader *r, const node *n) {
   return is_fusable_product(r, n->inputs.at[ir_position(x)].source);
 }
 
+// x86's own maximum gives its second operand for a NaN or two zeros. Taken both ways round, with
+// the bits of the two joined, it keeps NaN and the right zero in half the instructions that LLVM
+// uses.
+static ir_value extreme_both_ways(ir_builder *b, bool largest, ir_value x, ir_value y) {
+  ir_type real = ir_element(ir_type_of(x)), bits = ir_int_type(b, ir_bits(real));
+  ir_relation wins = largest ? IR_GT : IR_LT;
+  ir_value p = ir_bitcast(b, ir_select(b, ir_compare(b, wins, x, y), x, y), bits);
+  ir_value q = ir_bitcast(b, ir_select(b, ir_compare(b, wins, y, x), y, x), bits);
+  ir_value joined = ir_or(b, p, q);
+  if (largest) { // negative only if both are
+    ir_value magnitude = ir_int(b, bits, ir_bits(real) == 64 ? INT64_MAX : INT32_MAX);
+    joined = ir_and(b, joined, ir_or(b, ir_and(b, p, q), magnitude));
+  }
+  return ir_bitcast(b, joined, real);
+}
+
+static ir_value join_term(const reader *r, const node *n, ir_value total, ir_value x) {
+  ir_builder *b = r->k->b;
+  bool largest = strcmp(n->combine, "arith.maximumf") == 0;
+  if (r->k->f->target->math.avx512 && (largest || strcmp(n->combine, "arith.minimumf") == 0))
+    return extreme_both_ways(b, largest, total, x);
+  return sums_products(r, n) ? cpu_add_product(b, total, x) : ir_binary(b, n->combine, total, x);
+}
+
 ir_value reduce_unrolled(reader *r, const node *n, lane_index *loops, lane_mask mask,
                          ir_value total) {
   ir_builder *b = r->k->b;
@@ -159,11 +183,7 @@ ir_value reduce_unrolled(reader *r, const node *n, lane_index *loops, lane_mask 
   for (int point = 0; point < (int)nominal_points(n, unrolled); point++) {
     set_point(b, n, unrolled, point, loops);
     ir_value x = term(r, n, loops, mask);
-    if (IR_NULL(total))
-      total = x;
-    else
-      total =
-          sums_products(r, n) ? cpu_add_product(b, total, x) : ir_binary(b, n->combine, total, x);
+    total = IR_NULL(total) ? x : join_term(r, n, total, x);
   }
   return total;
 }

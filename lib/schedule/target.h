@@ -109,7 +109,7 @@ enum {
   // About what memory delivers to a core while one request is under way.
   PREFETCH_DISTANCE = 2048,
   // A group that moves this much would push its results out of the L3 cache anyway.
-  BYPASS_BYTES = 24 << 20,
+  BYPASS_BYTES = 28 << 20,
   // A transposing stage's lines are too far apart to be fetched ahead, so it gains sooner.
   TURN_BYPASS_BYTES = 8 << 20,
   // A transposing stage repeats its body for each lane, so it must be this cheap.

@@ -39,7 +39,9 @@ func.func @slice_axis(%x: tensor<2x10xf32>) -> tensor<*xf32> {
 }
 
 // CHECK-LABEL: @take_along_axis
-// CHECK: %[[I:.*]] = ct.check {{.*}}index {} is out of range for axis 1, of extent {}
+// CHECK: %[[GIVEN:.*]] = ct.check %arg1, {{.*}}index {} is out of range for axis 1, of extent {}
+// CHECK-NEXT: ct.cast %[[GIVEN]]
+// CHECK: %[[I:.*]] = ct.where
 // CHECK-NEXT: ct.gather %arg0, %[[I]] {axes = [1], follows = [0]}
 func.func @take_along_axis(%x: tensor<2x3xf32>, %i: tensor<2x1xi32>) -> tensor<2x1xf32> {
   %r = ct.take_along_axis %x, %i {axis = -1} : (tensor<2x3xf32>, tensor<2x1xi32>) -> tensor<2x1xf32>

@@ -20,6 +20,12 @@ CASE("conv: grouped", F64 | I32,
                  {.dilations = CT_INTS(2), .padding = CT_INTS(3, -1)}, CT_INTS(2), .groups = 2}),
      "jax.lax.conv_general_dilated(x, y, [1], [(3, -1)], [2], [2], None, 2)",
      {{ANY, "c4b"}, {ANY, "62d"}}, "d");
+CASE("conv: depthwise", F64,
+     ct_conv(x, ct_tile(y, CT_VALUES(ct_int(b, 3))),
+             (ct_conv_options){.groups = 3, .channels_last = true}),
+     "jax.lax.conv_general_dilated(x, np.tile(y, 3), [1], 'VALID', None, None, ('NWC', 'WIO', "
+     "'NWC'), 3)",
+     {{ANY, "ab3"}, {ANY, "21d"}});
 
 CASE("max_pool", ALL, ct_max_pool(x, CT_INTS(2, 3), (ct_sliding){CT_INTS(2, 2), .same = true}),
      "jax.lax.reduce_window(1.0 * x, -np.inf, jax.lax.max, (2, 3), (2, 2), 'SAME')", {X});
