@@ -44,7 +44,11 @@ ct_body *linearize(const ct_node *op, ct_values outputs, map *linear) {
   if (!joint)
     return NULL;
   prune_loops(joint, joint->results);
-  return split_loops(joint, linear);
+  joint = split_loops(joint, linear);
+  b->location = op->location;
+  if (joint && any_in(linear, ct_part(joint->results, 0, op->body->results.count)))
+    ct_fail(b, "a rule's output depends on its tangents, so it has no reverse mode");
+  return b->failed ? NULL : joint;
 }
 
 // The callee's results, then the cotangents of its parameters, given those of `outputs`.
@@ -59,20 +63,6 @@ static ct_values pull_back(const ct_node *op, ct_values outputs, ct_values cotan
   ct_values pulled = transpose_function(
       &t, linear, ct_join(b, (ct_values){count, ct_new_values(b, count)}, cotangents));
   return ct_join(b, mapped_all(b, &t.values, ct_part(linear->results, 0, count)), pulled);
-}
-
-ct_values transpose_linear(ct_body *body, ct_values cotangents) {
-  ct_builder *b = body->builder;
-  map linear = {0};
-  map_all(b, &linear, body->parameters, body->parameters);
-  ct_value *seeds = ct_new_values(b, body->results.count);
-  for (int i = 0, next = 0; i < body->results.count; i++)
-    if (ct_is_float(body->results.items[i]->dtype))
-      seeds[i] = ct_at(cotangents, next++);
-  body = split_loops(body, &linear);
-  return body ? transpose_function(&(transposer){b, &linear}, body,
-                                   (ct_values){body->results.count, seeds})
-              : CT_NONE;
 }
 
 static ct_values differentiate(const ct_node *given) {

@@ -19,7 +19,5 @@ ct_value add_argument_like(ct_value x);
 // among them. Its parameters are the tangents, and its loops are split. `linear` gains its linear
 // values. Null after an error.
 ct_body *linearize(const ct_node *op, ct_values outputs, map *linear);
-// The cotangents of the parameters of a body that is linear in them, given its float results'.
-ct_values transpose_linear(ct_body *body, ct_values cotangents);
 
 #endif

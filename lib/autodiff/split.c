@@ -1,6 +1,7 @@
 #include "autodiff/split.h"
 
 #include "autodiff/residuals.h"
+#include "autodiff/shared.h"
 #include "autodiff/snapshots.h"
 #include "simplify/simplify.h"
 
@@ -30,6 +31,25 @@ bool keeps_snapshots(const ct_node *scan, const map *linear) {
   return has_state && (form.snapshots || form.stops || !form.length || too_long);
 }
 
+// A product is linear in one factor, and a quotient in its first.
+bool check_linear(const ct_node *node, const map *linear) {
+  const ct_op *op = node->op;
+  int inputs = 0, outputs = 0;
+  for (int i = 0; i < node->operands.count; i++)
+    inputs += is_active(linear, ct_operand(node, i));
+  for (int i = 0; i < node->results.count; i++)
+    outputs += is_active(linear, node->results.items[i]);
+  bool is_call = op == &ct_op_call || op == &ct_op_pullback || op == &shared_call;
+  bool transposes = (op->transpose || op->transpose_into) && (op->linear || inputs == 1) &&
+                    !(op == &ct_op_div && is_active(linear, ct_operand(node, 1)));
+  if (node->body || ((is_call || transposes) && outputs == node->results.count))
+    return true;
+  node->builder->location = node->location;
+  return ct_fail(node->builder,
+                 "cannot transpose ct.%s, which is not linear in the tangents that it reads",
+                 op->name);
+}
+
 void replay_primal_scan(const ct_node *scan, const map *linear, map *values, ct_values residuals) {
   ct_builder *b = scan->builder;
   const ct_body *body = scan->body;
@@ -57,6 +77,8 @@ void replay_primal(const ct_body *body, const map *linear, map *values) {
       replay_node(node, values);
     else if (node->body)
       replay_primal_scan(node, linear, values, CT_NONE);
+    else
+      check_linear(node, linear);
 }
 
 // The linear loop computes again whatever lies between the residuals and the linear ops.

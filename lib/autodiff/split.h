@@ -18,5 +18,7 @@ bool keeps_snapshots(const ct_node *scan, const map *linear);
 void replay_primal(const ct_body *body, const map *linear, map *values);
 // The loop also stacks these values of its body; `values` takes each to its stack afterwards.
 void replay_primal_scan(const ct_node *scan, const map *linear, map *values, ct_values residuals);
+// Reports a node that reads linear values, and is not linear in them.
+bool check_linear(const ct_node *node, const map *linear);
 
 #endif

@@ -4,6 +4,7 @@
 #include "autodiff/halves.h"
 #include "autodiff/shared.h"
 #include "autodiff/split.h"
+#include "autodiff/transpose.h"
 #include "dialect/context.h"
 #include "dialect/read.h"
 

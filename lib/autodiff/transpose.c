@@ -63,34 +63,43 @@ static void transpose_node(transposer *t, const ct_node *old) {
   }
 }
 
+static ct_values take_all_dense(transposer *t, ct_values values) {
+  ct_value *cotangents = ct_new_values(t->b, values.count);
+  for (int i = 0; i < values.count; i++)
+    cotangents[i] = transpose_take_dense(t, values.items[i]);
+  return (ct_values){values.count, cotangents};
+}
+
+// A function with rules of its own, applied to tangents as a linear solver is: its body must serve.
+static void transpose_inlined(transposer *t, const ct_node *old) {
+  ct_builder *b = t->b;
+  ct_values cotangents = take_all_dense(t, old->results);
+  ct_node call = *old;
+  value_list tangents = {0}, parameters = {0};
+  call.operands = mapped_all(b, &t->values, old->operands);
+  body_open(b, false);
+  for (int i = 0; i < old->operands.count; i++)
+    if (is_active(t->linear, ct_operand(old, i))) {
+      PUSH(b->arena, tangents, ct_operand(old, i));
+      PUSH(b->arena, parameters, graph_parameter_like(ct_operand(old, i)));
+      call.operands = ct_with_item(call.operands, i, parameters.at[parameters.count - 1]);
+    }
+  ct_body *body = body_close(b, values_of(parameters), custom_inline(&call));
+  ct_values results = body ? transpose_linear(body, cotangents) : CT_NONE;
+  EACH (x, tangents)
+    transpose_add(t, x, (term){ct_at(results, x_at)});
+}
+
 // A function gives the cotangents of the tangents, which are the node's last operands.
 static void transpose_call(transposer *t, const ct_node *old) {
   ct_builder *b = t->b;
-  ct_value *cotangents = ct_new_values(b, old->results.count);
-  for (int i = 0; i < old->results.count; i++)
-    cotangents[i] = transpose_take_dense(t, old->results.items[i]);
+  ct_values cotangents = take_all_dense(t, old->results);
   b->location = old->location;
   ct_values results = (old->op == &shared_call ? shared_backward : custom_backward)(
-      old, mapped_all(b, &t->values, old->operands), (ct_values){old->results.count, cotangents});
+      old, mapped_all(b, &t->values, old->operands), cotangents);
   for (int i = 0; i < results.count; i++)
     transpose_add(t, ct_operand(old, old->operands.count - results.count + i),
                   (term){results.items[i]});
-}
-
-// For a node with a linear input. A product is linear in one factor, and a quotient in its first.
-static bool check_linear(const transposer *t, const ct_node *node) {
-  const ct_op *op = node->op;
-  int count = 0;
-  for (int i = 0; i < node->operands.count; i++)
-    count += is_active(t->linear, ct_operand(node, i));
-  bool transposes = (op->transpose || op->transpose_into) && (op->linear || count == 1) &&
-                    !(op == &ct_op_div && is_active(t->linear, ct_operand(node, 1)));
-  if (node->body || op == &ct_op_pullback || op == &shared_call ||
-      (transposes && any_in(t->linear, node->results)))
-    return true;
-  t->b->location = node->location;
-  return ct_fail(t->b, "cannot transpose ct.%s, which is not linear in the tangents that it reads",
-                 op->name);
 }
 
 void transpose_body(transposer *t, const ct_body *body, ct_values cotangents) {
@@ -98,7 +107,7 @@ void transpose_body(transposer *t, const ct_body *body, ct_values cotangents) {
   EACH (node, body->nodes) {
     if (!any_in(t->linear, node_inputs(node)))
       replay_node(node, &t->values);
-    else if (!check_linear(t, node))
+    else if (!check_linear(node, t->linear))
       return;
     else if (node->body && keeps_snapshots(node, t->linear))
       map_put(t->b->arena, &t->schedules, node, snapshots_forward(node, t->linear, &t->values));
@@ -113,6 +122,8 @@ void transpose_body(transposer *t, const ct_body *body, ct_values cotangents) {
     const ct_node *node = linear.at[i];
     if (node->body)
       transpose_scan(t, node, map_get(&t->schedules, node));
+    else if (node->op == &ct_op_call)
+      transpose_inlined(t, node);
     else if (node->op == &ct_op_pullback || node->op == &shared_call)
       transpose_call(t, node);
     else
@@ -121,9 +132,20 @@ void transpose_body(transposer *t, const ct_body *body, ct_values cotangents) {
 }
 
 ct_values transpose_function(transposer *t, const ct_body *body, ct_values cotangents) {
-  ct_value *results = ct_new_values(t->b, body->parameters.count);
   transpose_body(t, body, cotangents);
-  for (int i = 0; i < body->parameters.count; i++)
-    results[i] = transpose_take_dense(t, body->parameters.items[i]);
-  return (ct_values){body->parameters.count, results};
+  return take_all_dense(t, body->parameters);
+}
+
+ct_values transpose_linear(ct_body *body, ct_values cotangents) {
+  ct_builder *b = body->builder;
+  map linear = {0};
+  map_all(b, &linear, body->parameters, body->parameters);
+  ct_value *seeds = ct_new_values(b, body->results.count);
+  for (int i = 0, next = 0; i < body->results.count; i++)
+    if (ct_is_float(body->results.items[i]->dtype))
+      seeds[i] = ct_at(cotangents, next++);
+  body = split_loops(body, &linear);
+  return body ? transpose_function(&(transposer){b, &linear}, body,
+                                   (ct_values){body->results.count, seeds})
+              : CT_NONE;
 }

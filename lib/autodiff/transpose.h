@@ -28,6 +28,8 @@ ct_value transpose_take_dense(transposer *t, ct_value x);
 void transpose_body(transposer *t, const ct_body *body, ct_values cotangents);
 // The same, for a body whose parameters are all linear. Gives their cotangents.
 ct_values transpose_function(transposer *t, const ct_body *body, ct_values cotangents);
+// The same, for a body that is not yet marked or split, and cotangents of its float results.
+ct_values transpose_linear(ct_body *body, ct_values cotangents);
 
 // For a loop with a linear result. `snapshots` is null unless it has primal carries.
 void transpose_scan(transposer *t, const ct_node *scan, const schedule *snapshots);

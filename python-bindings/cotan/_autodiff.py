@@ -14,7 +14,7 @@ from cotan._calls import call
 from cotan._trace import Closure, Trace, Tracer, as_array, name_of, snapshot, trace_function
 from cotan.numpy import zeros, zeros_like
 from cotan.stages import ShapeDtypeStruct
-from cotan.tree_util import Partial, PyTreeDef
+from cotan.tree_util import Partial, PyTreeDef, tree_map
 
 Argnums = int | Sequence[int]
 
@@ -230,6 +230,9 @@ def push_forward(traced: Traced, tangents: Sequence[Any]) -> tuple[Any, Any, Any
         "tangent", tuple(tangents), traced.primal_structure, [x._type for x in traced.primals]
     )
     closure = traced.closure
+    if not seeds:
+        output, aux, _ = traced.split(call(closure, []))
+        return output, tree_map(zeros_like, output), aux
     weak = closure.weak + bytes(type[2] for type in closure.result_types if is_float(type))
     results = call(
         Closure(closure.function.jvp(traced.positions), (), weak), traced.operands + seeds
@@ -247,13 +250,14 @@ def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[
     results = call(closure, traced.primals)
     like = [x._type for x in results[:count]]
     unused = [zeros_like(x) for x in results[count:] if is_float(x._type)]
-    adjoint = Closure(
-        closure.function.vjp(traced.positions), (), closure.weak + traced.primal_weakness
-    )
+    function = closure.function.vjp(traced.positions) if traced.primals else None
 
     def pull(operands: list[Any], aux_seeds: list[Array], cotangent: Any) -> Any:
         seeds = _seeds("cotangent", cotangent, traced.output_structure, like)
-        leaves = traced.split(call(adjoint, operands + seeds + aux_seeds))[2]
+        leaves = []
+        if function is not None:
+            adjoint = Closure(function, (), closure.weak + traced.primal_weakness)
+            leaves = traced.split(call(adjoint, operands + seeds + aux_seeds))[2]
         return _core.unflatten(traced.primal_structure, leaves)
 
     # As a tree, it can go into jit and come out of it.

@@ -55,6 +55,12 @@ def _same_structure(found: _core.Structure, expected: _core.Structure, what: str
         )
 
 
+def _pair(result: Any, what: str) -> tuple[Any, Any]:
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        raise TypeError(errors.placed(f"a rule must return a pair (output, {what})"))
+    return result[0], result[1]
+
+
 def _undifferentiable(x: Any) -> Any:
     """`x`, but an error to differentiate: a rule would silently leave it out."""
     if not isinstance(x, Tracer) or not is_float(x._type):
@@ -192,7 +198,9 @@ class custom_jvp(_Custom):
 
         def rule(*xs: Any) -> list[Any]:
             tangents = with_zeros(xs[count:], xs[:count])
-            output, tangent = given(*site.fixed, site.tree(xs[:count]), site.tree(tangents))
+            output, tangent = _pair(
+                given(*site.fixed, site.tree(xs[:count]), site.tree(tangents)), "tangent"
+            )
             (ys, found), (ts, other) = _core.flatten(output), _core.flatten(tangent)
             _same_structure(found, site.results, "the rule's output")
             _same_structure(other, site.results, "the rule's tangent")
@@ -230,13 +238,9 @@ class custom_vjp(_Custom):
         count, outputs = len(site.arrays), len(site.primal.weak)
 
         def paired(*xs: Any) -> tuple[Any, Any]:
-            result = fwd(*site.arguments(xs))
-            if not isinstance(result, tuple | list) or len(result) != 2:
-                raise TypeError(
-                    errors.placed("the forward rule must return a pair (output, residuals)")
-                )
+            result = _pair(fwd(*site.arguments(xs)), "residuals")
             _same_structure(_core.flatten(result[0])[1], site.results, "the forward rule's output")
-            return result[0], result[1]
+            return result
 
         forward, pair, leaves = site.trace(paired, site.types, site.arrays)
         structure = _core.flatten(_core.unflatten(pair, leaves)[1])[1]

@@ -247,3 +247,39 @@ def test_a_policy_lets_a_checkpoint_save() -> None:
     assert "ct." in saved(ct.checkpoint_policies.dots_saveable)
     with pytest.raises(TypeError, match="policy must be"):
         saved(print)
+
+
+def test_a_rule_may_apply_its_function_to_tangents() -> None:
+    solve = ct.custom_jvp(lambda a, b: b / a)
+    solve.defjvp(lambda p, t: (solve(*p), solve(p[0], t[1] - t[0] * solve(*p))))
+    x = numpy.array([0.5, 2.0, 3.0])
+
+    def second(solver: Any) -> Any:
+        return ct.hessian(lambda x: ct.vmap(solver, (0, None))(x, x[0] * x[1]).sum())(x)
+
+    assert_close(second(solve), second(solve.fun))
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (lambda x, t: t, r"must return a pair \(output, tangent\)"),
+        (lambda x, t: (x + t, t), "output depends on its tangents"),
+        (
+            lambda x, t: (x, t * lax.fori_loop(0, 3, lambda i, odd: odd ^ (t > i), False)),
+            "is not linear in the tangents",
+        ),
+    ],
+)
+def test_a_rule_that_cannot_be_reversed_is_refused(rule: Any, message: str) -> None:
+    same = ct.custom_jvp(lambda x: x)
+    same.defjvp(lambda p, t: rule(*p, *t))
+    with pytest.raises(TypeError, match=message):
+        ct.value_and_grad(same)(1.0)
+
+
+def test_derivatives_by_an_empty_tree() -> None:
+    x = normal(2)
+    assert_close(ct.jvp(lambda _: x, ({},), ({},)), (x, 0 * x))
+    assert ct.vjp(lambda _: x, {})[1](x) == ({},)
+    assert ct.jacrev(lambda _: x)({}) == {}
