@@ -41,6 +41,54 @@ block_step block_open(const product *p, ir_values carried) {
   return at;
 }
 
+static buffer sums_of(const product *p) {
+  return has_accumulator(p->stage) ? accumulator_of(p->k, p->stage)
+                                   : kernel_buffer(p->k, p->stage->node);
+}
+
+static bool sums_are_far(const product *p) {
+  const node *n = p->stage->node;
+  return nominal_points(n, LOOP(p->roles.m) | LOOP(p->roles.n)) * ir_bytes(n->element) >
+             CACHED_BYTES &&
+         p->rows.most > UNPACKED_ROWS;
+}
+
+static void fetch_sums(const product *p, const sweep_step *strip, ir_value row) {
+  ir_builder *b = p->k->b;
+  buffer sums = sums_of(p);
+  p->loops[p->roles.m] = index_unknown(b, ir_add(b, strip->index.base, row));
+  for (int v = 0; v < p->vectors; v++) {
+    panel_select(p, v);
+    ir_prefetch(b, buffer_address(b, &sums, output_position(b->arena, p->stage->node, p->loops)));
+  }
+}
+
+// The micro-kernel's loops. Prefetches in a burst are lost, so if there are any, k is cut into a
+// part for each row, which fetches that row of C and a little of the next block of B.
+static block_step open_kernel(const product *p, const sweep_step *strip, int rows, ir_values sums) {
+  ir_builder *b = p->k->b;
+  if (p->tap_count > 1 || p->depth.most < (int64_t)rows * MIN_FETCH_STEPS ||
+      (!sums_are_far(p) && !fetches_right(p))) {
+    for (int row = 0; sums_are_far(p) && row < rows; row++)
+      fetch_sums(p, strip, ir_i64(b, row));
+    return block_open(p, sums);
+  }
+  block_step at = {0};
+  sweep_step part = sweep_open(b, sweep_by(b, span_whole(b, ir_i64(b, rows)), 1), sums);
+  PUSH(b->arena, at.steps, part);
+  if (sums_are_far(p))
+    fetch_sums(p, strip, part.offset);
+  if (fetches_right(p))
+    fetch_right(p, strip, rows, part.offset);
+  ir_value length = ir_div_up(b, p->depth.count, ir_i64(b, rows));
+  ir_value start = ir_mul(b, part.offset, length);
+  sweep steps = {p->depth, start, ir_min(b, ir_add(b, start, length), p->depth.count), 1};
+  sweep_step step = sweep_open(b, steps, part.carried);
+  PUSH(b->arena, at.steps, step);
+  p->loops[p->roles.k] = step.index;
+  return (block_step){at.steps, step.offset, step.carried};
+}
+
 static ir_value multiply_add(const product *p, ir_value x, ir_value y, ir_value total) {
   ir_builder *b = p->k->b;
   return p->k->f->target->math.fma ? ir_fma(b, x, y, total) : ir_add(b, ir_mul(b, x, y), total);
@@ -54,7 +102,7 @@ static ir_values sum_block(const product *p, const sweep_step *strip, int rows) 
   ir_value *zeros = NEW(b->arena, ir_value, count);
   for (int i = 0; i < count; i++)
     zeros[i] = ir_zero(b, ir_vector_type(p->stage->node->element, p->lanes));
-  block_step step = block_open(p, (ir_values){zeros, count});
+  block_step step = open_kernel(p, strip, rows, (ir_values){zeros, count});
   for (int v = 0; v < p->vectors; v++)
     right[v] = right_vector(p, &step, v);
   for (int row = 0, i = 0; row < rows; row++) {
@@ -72,25 +120,12 @@ static lane_index *select_sum(const product *p, const sweep_step *strip, int sum
   return output_position(p->k->b->arena, p->stage->node, p->loops);
 }
 
-static buffer sums_of(const product *p) {
-  return has_accumulator(p->stage) ? accumulator_of(p->k, p->stage)
-                                   : kernel_buffer(p->k, p->stage->node);
-}
-
 static void emit_strips(product *p, sweep rows) {
   ir_builder *b = p->k->b;
-  const node *n = p->stage->node;
   sweep_step strip = sweep_open(b, rows, NO_VALUES);
   p->panel = sweep_open(b, p->panels, NO_VALUES);
   buffer result = sums_of(p);
   lane_mask mask;
-  if (ir_is_int(rows.start, 0))
-    fetch_right(p, &strip, rows.lanes);
-  bool is_far = nominal_points(n, LOOP(p->roles.m) | LOOP(p->roles.n)) * ir_bytes(n->element) >
-                    CACHED_BYTES &&
-                p->rows.most > UNPACKED_ROWS;
-  for (int i = 0; is_far && i < rows.lanes * p->vectors; i++)
-    ir_prefetch(b, buffer_address(b, &result, select_sum(p, &strip, i, &mask)));
   ir_values sums = sum_block(p, &strip, rows.lanes);
   EACH (sum, sums) {
     lane_index *at = select_sum(p, &strip, sum_at, &mask);
@@ -177,7 +212,7 @@ static void emit_depth(product *p) {
 static void emit_rows_in_parts(product *p) {
   ir_builder *b = p->k->b;
   span rows = p->rows;
-  int length = even_length(rows.most, PACKED_ROW_BYTES / ir_bytes(p->stage->node->element), 1);
+  int length = even_length(rows.most, CONTRACTION_TILE_ROWS, 1);
   sweep_step part = sweep_open(b, sweep_by(b, rows, length), NO_VALUES);
   p->rows = span_part(b, rows, part.offset, length);
   emit_depth(p);

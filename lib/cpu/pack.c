@@ -23,8 +23,12 @@ static int64_t whole_vectors(const product *p, int64_t count) {
 // A: a step's rows lie together, an odd number of vectors apart so as to use every set of the
 // cache.
 
+static int64_t left_pitch(const product *p, int64_t rows) {
+  return whole_vectors(p, rows) | p->lanes;
+}
+
 static ir_value in_left(const product *p, ir_value step, ir_value row) {
-  return advance(p, advance(p, p->left, row, 1), step, whole_vectors(p, p->rows.most) | p->lanes);
+  return advance(p, advance(p, p->left, row, 1), step, left_pitch(p, p->rows.most));
 }
 
 bool packs_left(const product *p) {
@@ -46,8 +50,9 @@ static int64_t right_bytes(const product *p) {
 
 int64_t packed_bytes(kernel *k, const stage *s, contraction roles) {
   product p = {k, s, roles, .lanes = stage_lanes(s, k->f->target), .tap_count = 1};
-  return right_bytes(&p) +
-         (packs_left(&p) ? BLOCK_STEPS * (PACKED_ROW_BYTES + CACHE_LINE_BYTES) : 0);
+  return right_bytes(&p) + (packs_left(&p) ? BLOCK_STEPS * left_pitch(&p, CONTRACTION_TILE_ROWS) *
+                                                 ir_bytes(s->node->element)
+                                           : 0);
 }
 
 void pack_left(product *p) {
@@ -139,32 +144,33 @@ ir_value right_vector(const product *p, const block_step *step, int vector) {
                  in_right(p, step->offset, ir_i64(b, (int64_t)vector * p->lanes)), IR_NONE);
 }
 
-void fetch_right(const product *p, const sweep_step *strip, int height) {
+bool fetches_right(const product *p) {
+  return p->rows.most > MAX_KERNEL_ROWS && right_is_large(p);
+}
+
+void fetch_right(const product *p, const sweep_step *strip, int height, ir_value row) {
   ir_builder *b = p->k->b;
-  int64_t strips =
-      (p->rows.most < CONTRACTION_TILE_ROWS ? p->rows.most : CONTRACTION_TILE_ROWS) / height;
-  if (strips < 2 || p->tap_count > 1 || !right_is_large(p))
-    return;
-  // The block is so many runs of memory, each this long.
+  // The block is so many runs of memory, each of so many lines.
   bool along_k = p->stage->vector == p->roles.k;
-  int64_t runs = along_k ? p->width : p->depth.most, length = along_k ? p->depth.most : p->width;
-  int64_t panels = p->width / p->panels.lanes, share = (runs - 1) / (strips * panels) + 1;
-  ir_value turn =
-      ir_add(b, ir_mul(b, ir_div(b, strip->offset, ir_i64(b, height)), ir_i64(b, panels)),
-             ir_div(b, panel_offset(p), ir_i64(b, p->panels.lanes)));
-  ir_value first = ir_mul(b, turn, ir_i64(b, share));
-  span all = span_whole(b, ir_i64(b, runs));
-  sweep_step run = sweep_open(
-      b, (sweep){all, first, ir_min(b, ir_add(b, first, ir_i64(b, share)), all.count), 1},
-      NO_VALUES);
   int line = CACHE_LINE_BYTES / ir_bytes(p->stage->node->element);
-  for (int64_t i = 0; i < length; i += line) {
-    ir_value along = ir_i64(b, i);
-    p->loops[p->roles.n] =
-        index_unknown(b, ir_add(b, p->next_column, along_k ? run.offset : along));
-    p->loops[p->roles.k] = index_unknown(b, ir_add(b, p->next_step, along_k ? along : run.offset));
-    input_element(&(reader){p->k, p->stage, .prefetches = true}, p->stage->node, p->roles.b,
-                  p->loops, ONE_LANE);
-  }
-  sweep_close(b, &run, NO_VALUES);
+  int64_t runs = along_k ? p->width : p->depth.most;
+  int64_t lines = ((along_k ? p->depth.most : p->width) + line - 1) / line;
+  int64_t panels = p->width / p->panels.lanes;
+  int64_t rows = p->rows.most < CONTRACTION_TILE_ROWS ? p->rows.most : CONTRACTION_TILE_ROWS;
+  int64_t share = (runs * lines - 1) / (rows * panels) + 1;
+  ir_value panel = ir_div(b, panel_offset(p), ir_i64(b, p->panels.lanes));
+  ir_value turn = ir_add(b, ir_mul(b, strip->offset, ir_i64(b, panels)),
+                         ir_add(b, ir_mul(b, panel, ir_i64(b, height)), row));
+  ir_value first = ir_mul(b, turn, ir_i64(b, share));
+  span all = span_whole(b, ir_i64(b, runs * lines));
+  sweep mine = {all, first, ir_min(b, ir_add(b, first, ir_i64(b, share)), all.count), 1};
+  sweep_step step = sweep_open(b, mine, NO_VALUES);
+  ir_value run = ir_div(b, step.offset, ir_i64(b, lines));
+  ir_value along =
+      ir_mul(b, ir_sub(b, step.offset, ir_mul(b, run, ir_i64(b, lines))), ir_i64(b, line));
+  p->loops[p->roles.n] = index_unknown(b, ir_add(b, p->next_column, along_k ? run : along));
+  p->loops[p->roles.k] = index_unknown(b, ir_add(b, p->next_step, along_k ? along : run));
+  input_element(&(reader){p->k, p->stage, .prefetches = true}, p->stage->node, p->roles.b, p->loops,
+                ONE_LANE);
+  sweep_close(b, &step, NO_VALUES);
 }

@@ -47,7 +47,9 @@ bool right_is_large(const product *p);
 // An element of A in every lane, and a vector of B.
 ir_value left_element(const product *p, const block_step *step, const sweep_step *strip, int row);
 ir_value right_vector(const product *p, const block_step *step, int vector);
-// Fetches the present panel's share of the next block of B, so that packing will not wait for it.
-void fetch_right(const product *p, const sweep_step *strip, int height);
+bool fetches_right(const product *p);
+// Fetches the share of the next block of B that falls to one row of the present strip and panel, so
+// that packing will not wait for it.
+void fetch_right(const product *p, const sweep_step *strip, int height, ir_value row);
 
 #endif

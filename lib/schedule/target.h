@@ -91,12 +91,13 @@ enum {
   BLOCK_BYTES = 128 << 10,
   // Its steps of k: enough to repay loading and storing the sums, and a strip still fits in L1.
   BLOCK_STEPS = 256,
+  // The fewest steps of k that repay a stop to prefetch.
+  MIN_FETCH_STEPS = 8,
   MAX_BLOCK_COLUMNS = 1024,
   // The rows of a large B that the prefetcher can follow at once, where it is not packed.
   STREAMED_STEPS = 64,
-  // A transposed left operand is packed if more columns than this read it, in parts this long.
+  // A transposed left operand is packed if more columns than this read it.
   UNPACKED_COLUMNS = 64,
-  PACKED_ROW_BYTES = 1152,
   // Other reduced loops run inside a micro-kernel while they leave room in a panel for steps of k.
   MAX_KERNEL_TAPS = 32,
   // A micro-kernel has an address register for each of its rows.
