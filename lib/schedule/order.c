@@ -67,13 +67,21 @@ static bool follow_largest(arena *a, stage *s, contraction c, loop_set loops) {
   return false;
 }
 
+// Tasks that took a few rows each would all read the whole of the other operand.
+static bool is_deep(const node *n, contraction c) {
+  return n->domain[c.k].size != IR_DYNAMIC && nominal_elements(n) <= NOMINAL_EXTENT &&
+         nominal_points(n, n->reduced) >= 4 * nominal_elements(n);
+}
+
 // Tasks share out the rows, unless they are too few.
 static void order_contraction(arena *a, stage *s, contraction c, loop_set loops, const target *t) {
   const node *n = s->node;
   double rows = nominal_points(n, ~n->reduced & ~LOOP(c.n));
   int enough = node_is_beyond_cache(n->inputs.at[c.b].source) ? MIN_CONTRACTION_ROWS : SMALL_EXTENT;
   bool by_columns = t->threads > 1 && rows < enough * t->threads && rows < nominal(n->domain[c.n]);
-  if (by_columns || !follow_largest(a, s, c, loops)) {
+  if (is_deep(n, c) && (by_columns || !largest_operand(n))) {
+    append_loops(a, s, loops & n->reduced);
+  } else if (by_columns || !follow_largest(a, s, c, loops)) {
     append_loops(a, s, loops & ~n->reduced & ~LOOP(c.m) & ~LOOP(c.n));
     PUSH(a, s->loops, by_columns ? c.n : c.m);
   }
