@@ -106,6 +106,41 @@ static array *from_number(PyObject *number, ct_dtype dtype) {
   return self;
 }
 
+// The bits that are set in any byte of the part that begins at `start`.
+static uint8_t bits_in_use(const DLTensor *tensor, const int64_t *strides, const uint8_t *start,
+                           int axis) {
+  if (axis == tensor->ndim)
+    return *start;
+  int64_t stride = strides[axis], count = stride ? tensor->shape[axis] : 1;
+  uint8_t bits = 0;
+  if (axis + 1 == tensor->ndim)
+    for (int64_t i = 0; i < count; i++)
+      bits |= start[i * stride];
+  else
+    for (int64_t i = 0; i < count; i++)
+      bits |= bits_in_use(tensor, strides, start + i * stride, axis + 1);
+  return bits;
+}
+
+array *array_with_plain_bools(array *lent) {
+  if (!lent || lent->dtype != CT_BOOL)
+    return lent;
+  const DLTensor *tensor = &lent->tensor;
+  int64_t strides[CT_MAX_RANK];
+  array_strides(lent, strides);
+  size_t count = 1;
+  for (int axis = 0; axis < tensor->ndim; axis++)
+    count *= (size_t)tensor->shape[axis];
+  if (!count || bits_in_use(tensor, strides, (uint8_t *)tensor->data + tensor->byte_offset, 0) <= 1)
+    return lent;
+  array *copy = array_copy(lent, false);
+  Py_DECREF(lent);
+  uint8_t *bytes = copy ? copy->tensor.data : NULL;
+  for (size_t i = 0; bytes && i < count; i++)
+    bytes[i] = bytes[i] != 0;
+  return copy;
+}
+
 // False for a buffer that a kernel cannot read where it lies.
 static bool describe_view(const Py_buffer *view, DLTensor *tensor) {
   const char *format = view->format ? view->format : "B";
@@ -147,7 +182,7 @@ static array *from_buffer(PyObject *object) {
     self->elements->view = view;
   else
     PyBuffer_Release(&view);
-  return self;
+  return array_with_plain_bools(self);
 }
 
 array *array_from(PyObject *object) {

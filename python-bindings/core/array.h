@@ -35,6 +35,10 @@ typedef struct {
 
 // An array over the memory that `tensor` describes. The caller then fills in its storage.
 array *array_over(const DLTensor *tensor);
+// NumPy takes any byte but 0 for true, and Pillow writes 255, where a kernel needs 1. This gives
+// the array itself, or a copy of 0s and 1s in its place. It takes over the reference, which may be
+// null.
+array *array_with_plain_bools(array *lent);
 // Takes over a tensor that Cotan allocated, even on failure.
 PyObject *array_adopt(DLTensor *allocation, bool weak);
 // The object itself if it is an array, or else an array that shares its memory.

@@ -122,7 +122,7 @@ static PyObject *from_capsule(PyObject *Py_UNUSED(module), PyObject *capsule) {
     PyCapsule_SetName(capsule, versioned ? "used_dltensor_versioned" : "used_dltensor");
   else
     Py_CLEAR(self);
-  return (PyObject *)self;
+  return (PyObject *)array_with_plain_bools(self);
 }
 
 bool add_dlpack(PyObject *module) {

@@ -62,6 +62,14 @@ def test_what_a_kernel_cannot_read_in_place_is_copied() -> None:
         assert_close(np.negative(given), -normal(5))
 
 
+def test_any_byte_but_zero_is_true() -> None:
+    mask = numpy.array([[0, 1, 0], [255, 0, 2]], "u1").view(bool)
+    for given in (mask, mask.T, numpy.broadcast_to(mask[1, ::-1], (2, 3))):
+        for x in (given, np.from_dlpack(given.copy())):
+            assert np.sum(x) == numpy.count_nonzero(given)
+            assert_close(np.where(x, 1.0, 2.0), numpy.where(given, 1.0, 2.0))
+
+
 def test_exports_are_read_only_unless_they_are_copies() -> None:
     x: Any = np.array(BASE)
     assert not numpy.asarray(x).flags.writeable
