@@ -36,7 +36,7 @@ from cotan._extend import expr, load_plugin, transform
 from cotan._jacobians import hessian, jacfwd, jacobian, jacrev, linearize
 from cotan._jit import clear_caches, eval_shape, jit, make_jaxpr
 from cotan._primitive import ops
-from cotan._profile import profile
+from cotan._profile import named_scope, profile
 from cotan._transfer import (
     block_until_ready,
     device_get,
@@ -90,6 +90,7 @@ __all__ = [
     "load_plugin",
     "make_jaxpr",
     "named",
+    "named_scope",
     "nn",
     "numpy",
     "ops",

@@ -1,6 +1,7 @@
 """Where a compiled function spends its time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,3 +47,11 @@ def profile(fun: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Profile:
     kernel = compile_function(lowered._closure.function, lowered._memory_limit, arrays, True)
     rows, seconds, peak_flops, table = kernel.profile(arrays)
     return Profile(tuple(KernelProfile(*row) for row in rows), seconds, peak_flops, table)
+
+
+@contextmanager
+def named_scope(name: str) -> Iterator[None]:
+    """Changes nothing, as a block or as a decorator: profiles and errors name source lines."""
+    if not isinstance(name, str):
+        raise TypeError(f"a scope's name must be a string, and is {name!r}")
+    yield

@@ -127,6 +127,44 @@ TEST(prints_a_value_that_nothing_else_reads) {
   assert_string_equal(log, "largest 5");
 }
 
+typedef struct {
+  volatile sig_atomic_t stop;
+  int steps, last_step;
+} countdown;
+
+static int count_step(const double *x, double *y, void *data) {
+  countdown *c = data;
+  *y = *x + 1;
+  c->stop = ++c->steps == c->last_step;
+  return 0;
+}
+
+static void call_count_step(const ct_value *in, ct_value *out, void *unused) {
+  (void)unused;
+  out[0] = ct_host_call_like("count", CT_VALUES(in[1]), in[1]);
+}
+
+TEST(stops_a_loop_after_the_step_that_sets_the_flag) {
+  ct_builder *b = define("f");
+  ct_value x = ct_argument(b, CT_SCALAR(CT_F64));
+  ct_function *f = ct_return(
+      b, ct_fori(ct_int(b, 0), ct_int(b, 10), CT_VALUES(x), (ct_block){call_count_step}, 0));
+  for (int oracle = 0; oracle < 2; oracle++) {
+    countdown c = {.last_step = 3};
+    ct_host_function count = {"count", (ct_code)count_step, .data = &c};
+    ct_kernel *kernel = ct_compile(
+        f, &(ct_options){.oracle = oracle, .host_functions = &count, .host_function_count = 1});
+    double first = 0, last = 0;
+    DLTensor in = ct_tensor(&first, CT_F64, 0, NULL), out = ct_tensor(&last, CT_F64, 0, NULL);
+    assert_int_equal(ct_call_until(kernel, &in, 1, &out, 1, &c.stop, NULL), CT_STOPPED);
+    assert_int_equal(c.steps, 3);
+    c.stop = 0;
+    assert_int_equal(ct_call_until(kernel, &in, 1, &out, 1, &c.stop, NULL), CT_OK);
+    assert_true(last == 10);
+    ct_kernel_destroy(kernel);
+  }
+}
+
 TEST(finds_a_nan) {
   ct_builder *b = define("f");
   ct_value y = ct_sum(ct_log(ct_argument(b, CT_TYPE(CT_F64, 3))), CT_ALL);
@@ -215,6 +253,7 @@ int main(void) {
       cmocka_unit_test(refuses_a_wrong_list_of_functions),
       cmocka_unit_test(refuses_a_call_past_its_limits),
       cmocka_unit_test(prints_a_value_that_nothing_else_reads),
+      cmocka_unit_test(stops_a_loop_after_the_step_that_sets_the_flag),
       cmocka_unit_test(finds_a_nan),
       cmocka_unit_test(accumulates_gradients_across_calls),
       cmocka_unit_test(converts_between_rows_and_columns),

@@ -191,6 +191,15 @@ def test_nested_jit_is_inlined() -> None:
     assert_close(f(normal(3)), (normal(3) + 1) * 3 + normal(3))
 
 
+def test_a_named_scope_is_a_block_or_a_decorator() -> None:
+    @ct.named_scope("outer")
+    def f(x: Any) -> Any:
+        with ct.named_scope("inner"):
+            return x * x
+
+    assert ct.jit(ct.grad(f))(3.0) == 6
+
+
 def test_settings_are_part_of_the_key() -> None:
     f = ct.jit(lambda: np.zeros(2))
     assert f().dtype == "float32"
