@@ -294,9 +294,7 @@ ct_values defer_contractions(const ct_node *scan) {
                                         ct_operand(d.dot, side)});
   }
   ct_values results = close_loop(&m);
-  ct_value *sums = ct_new_values(m.b, results.count);
-  for (int i = 0; i < results.count; i++)
-    sums[i] = results.items[i];
+  ct_value *sums = arena_copy(m.b->arena, results.items, results.count, sizeof *sums);
   EACH (d, chosen) // a contraction never gives -0, so adding zeros to it changes nothing
     if (rest[d.carry].count == 1 && ct_is_number(ct_unrepeated(ct_operand(scan, d.carry)), 0))
       sums[d.carry] = NULL;

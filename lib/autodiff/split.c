@@ -136,13 +136,17 @@ static ct_values split_joint(const ct_node *scan, const map *linear, ct_values r
   return mapped_all(scan->builder, &halves, scan->results);
 }
 
-// Splits the loop that has just given these results.
-static ct_values split_new(ct_values results, map *linear) {
+// The loop that has just given these results, with its linear values marked. Null after an error.
+static const ct_node *marked_scan(ct_values results, map *linear) {
   if (!results.count)
-    return results;
-  const ct_node *scan = results.items[0]->node;
-  activity_of_scan(scan, linear, THROUGH_DERIVATIVES);
-  return split_joint(scan, linear, choose_residuals(scan, linear));
+    return NULL;
+  activity_of_scan(results.items[0]->node, linear, THROUGH_DERIVATIVES);
+  return results.items[0]->node;
+}
+
+static ct_values split_new(ct_values results, map *linear) {
+  const ct_node *scan = marked_scan(results, linear);
+  return scan ? split_joint(scan, linear, choose_residuals(scan, linear)) : CT_NONE;
 }
 
 // The loop's body on other operands and in another form, split.
@@ -246,10 +250,9 @@ static ct_values split_scan(splitter *s, const ct_node *old) {
   b->location = old->location;
   ct_values joint =
       scan_apply(body, mapped_all(b, &s->values, old->operands), mapped_form(old, &s->values));
-  if (!joint.count)
-    return joint;
-  const ct_node *scan = joint.items[0]->node;
-  activity_of_scan(scan, s->linear, THROUGH_DERIVATIVES);
+  const ct_node *scan = marked_scan(joint, s->linear);
+  if (!scan)
+    return CT_NONE;
   if (!keeps_snapshots(scan, s->linear)) {
     ct_values residuals = choose_residuals(scan, s->linear);
     int64_t inner = inner_length(scan, s->linear, residuals);

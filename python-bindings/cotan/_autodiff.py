@@ -250,14 +250,12 @@ def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[
     results = call(closure, traced.primals)
     like = [x._type for x in results[:count]]
     unused = [zeros_like(x) for x in results[count:] if is_float(x._type)]
-    function = closure.function.vjp(traced.positions) if traced.primals else None
+    weak = closure.weak + traced.primal_weakness
+    adjoint = Closure(closure.function.vjp(traced.positions), (), weak) if traced.primals else None
 
     def pull(operands: list[Any], aux_seeds: list[Array], cotangent: Any) -> Any:
         seeds = _seeds("cotangent", cotangent, traced.output_structure, like)
-        leaves = []
-        if function is not None:
-            adjoint = Closure(function, (), closure.weak + traced.primal_weakness)
-            leaves = traced.split(call(adjoint, operands + seeds + aux_seeds))[2]
+        leaves = traced.split(call(adjoint, operands + seeds + aux_seeds))[2] if adjoint else []
         return _core.unflatten(traced.primal_structure, leaves)
 
     # As a tree, it can go into jit and come out of it.

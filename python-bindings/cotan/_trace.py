@@ -96,7 +96,10 @@ class Tracer(Array):
 
     def concrete(self) -> object:
         if self.owner.concrete and not self.recipe:
-            message = "a rule is traced before its tangents or cotangents have values. Use cotan.lax.cond to branch on one, and cotan.debug.print to see it"
+            message = (
+                "a rule is traced before its tangents or cotangents have values. Use "
+                "cotan.lax.cond to branch on one, and cotan.debug.print to see it"
+            )
             raise errors.ConcretizationTypeError(errors.placed(message))
         if not self.owner.concrete or not self.recipe:
             raise errors.ConcretizationTypeError(
