@@ -126,7 +126,7 @@ array *array_with_plain_bools(array *lent) {
   if (!lent || lent->dtype != CT_BOOL)
     return lent;
   const DLTensor *tensor = &lent->tensor;
-  int64_t strides[CT_MAX_RANK];
+  int64_t strides[CT_MAX_RANK] = {0};
   array_strides(lent, strides);
   size_t count = 1;
   for (int axis = 0; axis < tensor->ndim; axis++)
