@@ -239,7 +239,7 @@ static ct_values split_in_levels(const ct_node *scan, int64_t length, map *linea
   ct_values results = split_new(loop_end(&l), linear);
   for (int i = carries; i < results.count; i++)
     results =
-        ct_with_item(results, i, ct_reshape_to(results.items[i], scan->results.items[i]->shape));
+        ct_with_item(results, i, ct_reshape_to(ct_at(results, i), scan->results.items[i]->shape));
   return results;
 }
 

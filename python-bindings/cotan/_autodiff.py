@@ -13,7 +13,6 @@ from cotan._array import Array
 from cotan._calls import call
 from cotan._trace import Closure, Trace, Tracer, as_array, name_of, snapshot, trace_function
 from cotan.numpy import zeros, zeros_like
-from cotan.stages import ShapeDtypeStruct
 from cotan.tree_util import Partial, PyTreeDef, tree_map
 
 Argnums = int | Sequence[int]
@@ -268,7 +267,7 @@ def linear_transpose(fun: Callable[..., Any], *primals: Any) -> Callable[[Any], 
     """The transpose of the linear function `fun`: from a cotangent of its output to a tuple of its
     arguments'. Only the shapes and dtypes of `primals` count."""
     leaves, structure = _core.flatten(primals)
-    leaves = [zeros(x.shape, x.dtype) if isinstance(x, ShapeDtypeStruct) else x for x in leaves]
+    leaves = [zeros(x.shape, x.dtype) if hasattr(x, "shape") else x for x in leaves]
     types = [as_array(x)._type for x in leaves]
     closure, outputs = trace_function(
         lambda *xs: fun(*_core.unflatten(structure, list(xs))), types, name_of(fun)
