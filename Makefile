@@ -53,7 +53,7 @@ build/test/aarch64-runner: configure
 	  test/harness/array.c test/harness/call.c test/harness/aarch64/runner.c -lm -o $@
 
 bench: configure $(VENV)/installed
-	@cmake --build build --parallel $(JOBS) --target cotan-python tensor-run
+	@cmake --build build --parallel $(JOBS) --target cotan-python tensor-run tensor-opt
 	@PYTHONPATH=build/python $(VENV)/bin/python tools/bench/bench.py $(TORCH:%=--torch %) $(BENCH)
 
 torch:
