@@ -96,7 +96,15 @@ static void infer_dot(const inference *n) {
   }
 }
 
-// The result has the indices' axes, and those of x that follow them.
+static int occurrences(ct_ints list, int64_t item) {
+  int count = 0;
+  for (int i = 0; i < list.count; i++)
+    count += list.items[i] == item;
+  return count;
+}
+
+// The result has the indices' axes, and those of x that follow them. A diagonal, which two axes
+// follow, is neither of them.
 static void infer_gather(const inference *n, ct_value x) {
   ct_axes indexed = axes_in_attributes(n->op);
   ct_ints follows = list_named(n->op, "follows"), windows = list_named(n->op, "windows");
@@ -107,7 +115,8 @@ static void infer_gather(const inference *n, ct_value x) {
     if (ct_has_axis(indexed & ~windowed, axis))
       continue;
     int to = next < follows.count ? (int)follows.items[next++] : axis;
-    carry(n, to, x, axis, !ct_has_axis(windowed, axis));
+    if (occurrences(follows, to) < 2)
+      carry(n, to, x, axis, !ct_has_axis(windowed, axis));
   }
   for (int axis = 0; axis < ct_rank(n->result); axis++)
     carry(n, axis, ct_operand(n->op, 1), axis, true);

@@ -21,7 +21,7 @@ from cotan import _core, nn
 from cotan import numpy as np
 from cotan._array import Array, ArrayLike
 from cotan._calls import staged
-from cotan._primitive import ops
+from cotan._primitive import Primitive, ops
 from cotan._trace import Tracer, as_array, current, trace_function
 from cotan.tree_util import register_pytree_node, tree_flatten, tree_map
 
@@ -52,6 +52,9 @@ class NamedArray:
     __matmul__, __rmatmul__ = _binary(operator.matmul)
     __and__, __rand__ = _binary(operator.and_)
     __or__, __ror__ = _binary(operator.or_)
+    __xor__, __rxor__ = _binary(operator.xor)
+    __lshift__, __rlshift__ = _binary(operator.lshift)
+    __rshift__, __rrshift__ = _binary(operator.rshift)
     __lt__, __gt__ = _binary(operator.lt)
     __le__, __ge__ = _binary(operator.le)
     __eq__ = _binary(operator.eq)[0]
@@ -59,6 +62,9 @@ class NamedArray:
 
     def __neg__(self) -> Any:
         return lift(operator.neg)(self)
+
+    def __pos__(self) -> Any:
+        return lift(operator.pos)(self)
 
     def __abs__(self) -> Any:
         return lift(operator.abs)(self)
@@ -68,6 +74,9 @@ class NamedArray:
 
     def __getitem__(self, index: Any) -> Any:
         return lift(operator.getitem)(self, index)
+
+    def __len__(self) -> int:
+        return len(self.array)
 
     def __bool__(self) -> bool:
         return bool(self.array)
@@ -169,15 +178,20 @@ def tensordot(a: Any, b: Any, axes: Any) -> Any:
 
     The result has a's other axes, then b's, which must not share a name.
     """
+    if isinstance(axes, int):
+        return lift(np.tensordot)(a, b, axes)
     lhs, rhs = (axes, axes) if isinstance(axes, str) else axes
     return lift(lambda x, y: np.tensordot(x, y, (_positions(x, lhs), _positions(y, rhs))))(a, b)
 
 
 @functools.cache
 def __getattr__(name: str) -> Callable[..., Any]:
-    function = getattr(np, name, None) or getattr(nn, name, None)
+    module = np.linalg if name in np.linalg.__all__ else np
+    function = getattr(module, name, None) or getattr(nn, name, None)
     if name.startswith("_") or not callable(function) or isinstance(function, type):
         raise AttributeError(f"module 'cotan.named' has no attribute {name!r}")
+    if isinstance(function, Primitive):  # which takes no axis, and has no signature
+        return lift(function)
 
     @functools.wraps(function, updated=())
     def by_names(*args: Any, **kwargs: Any) -> Any:

@@ -52,12 +52,34 @@ def check(result, axes, expected):
         (lambda x: x.reshape(8, 3), f"_, {RGB}", PIXELS.reshape(8, 3)),
         (lambda x: x.repeat(2, "channel"), "batch, width, channel", PIXELS.repeat(2, 2)),
         (lambda x: named.ones_like(x), f"batch, width, {RGB}", PIXELS**0),
+        (lambda x: named.norm(x, axis="width"), f"batch, {RGB}", (PIXELS**2).sum(1) ** 0.5),
+        (lambda x: +x / len(x), f"batch, width, {RGB}", PIXELS / 2),
+        (lambda x: (x > 3) ^ (x > 9), f"batch, width, {RGB}", (PIXELS > 3) ^ (PIXELS > 9)),
+        (lambda x: named.tensordot(x, numpy.ones(3), 1), "batch, width", PIXELS.sum(2)),
+        (lambda x: named.diagonal(x), f"{RGB}, _", PIXELS.diagonal()),
+        (lambda x: x.trace(0, "width", "channel"), "batch", PIXELS.trace(0, 1, 2)),
+        (lambda x: named.einsum("bii->b", x[:, :3]), "batch", PIXELS.trace(0, 1, 2)),
         (lambda x: x[1, :2], f"width, {RGB}", PIXELS[1, :2]),
         (lambda x: x.sel(channel="green", batch=-1), "width", PIXELS[-1, :, 1]),
     ],
 )
 def test_results_keep_names(x, function, axes, expected):
     check(ct.jit(function)(x), axes, expected)
+
+
+@pytest.mark.parametrize("name", ["exp", "sqrt", "tanh", "abs", "relu", "sigmoid", "gelu"])
+def test_elementwise_functions_keep_names(x, name):
+    plain = getattr(np, name, None) or getattr(ct.nn, name)
+    check(getattr(named, name)(x), x.axes, plain(PIXELS))
+
+
+def test_functions_of_two_arrays_keep_names(x):
+    check(named.maximum(x, 5), x.axes, numpy.maximum(PIXELS, 5))
+    check(
+        named.outer(x[0, 0], x[0, :, 0]),
+        f"{RGB}, width",
+        numpy.outer(PIXELS[0, 0], PIXELS[0, :, 0]),
+    )
 
 
 def test_names_serve_outside_jit_and_through_grad(x):
