@@ -242,6 +242,28 @@ def test_assignment_leaves_others_alone() -> None:
         alias[0] = 1
 
 
+@pytest.mark.parametrize(
+    "function",
+    [
+        np.squeeze,
+        np.round,
+        np.nan_to_num,
+        np.clip,
+        np.block,
+        np.atleast_1d,
+        np.atleast_3d,
+        lambda x: np.roll(x, (), ()),
+        lambda x: ct.nn.dropout(ct.random.key(0), x, 0.5, deterministic=True),
+    ],
+)
+def test_a_result_that_equals_its_operand_is_another_array(function: Callable[..., Any]) -> None:
+    x = np.ones((2, 2, 2), int)
+    result = function(x)
+    result[0] = 5
+    result.delete()
+    assert_close(x, numpy.ones((2, 2, 2), int))
+
+
 def test_assignment_under_grad() -> None:
     def f(x: Any) -> Any:
         y = x.copy()

@@ -32,6 +32,7 @@ def output_of(script: str, **variables: str) -> str:
         "t.jit(lambda x: x.trace())(x)",
         "divmod(x, 0.5), divmod(3, x)",
         "x.reshape(3, 2, order='F'), np.reshape(x, -1, 'F')",
+        "x.ravel('F'), x.flatten(order='F'), np.ravel(x, 'C')",
         "round(x[0, 0], 2)",
         "np.float16(x), np.int32(7), np.bool_(x), np.float32([1, 2])",
         "t.jit(t.grad(lambda x: np.sum(np.float32(x > 0) * x)))(x)",

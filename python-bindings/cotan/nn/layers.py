@@ -58,7 +58,7 @@ def standardize(x: ArrayLike, axis: Axes = -1, *, epsilon: ArrayLike = 1e-5) -> 
 
 def dropout(key: ArrayLike, x: ArrayLike, rate: ArrayLike, deterministic: bool = False) -> Array:
     """x / (1 - rate) where `random.bernoulli(key, float32(1 - rate))` holds, and else 0."""
-    return as_array(x) if deterministic else ops.dropout(key, x, rate)
+    return as_array(x)._alias() if deterministic else ops.dropout(key, x, rate)
 
 
 def attention(

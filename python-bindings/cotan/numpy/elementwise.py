@@ -125,7 +125,7 @@ def positive(x: ArrayLike, /) -> Array:
 
 def clip(x: ArrayLike, /, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:
     if min is None:
-        return as_array(x) if max is None else minimum(x, max)
+        return positive(x) if max is None else minimum(x, max)
     return maximum(x, min) if max is None else ops.clip(x, min, max)
 
 

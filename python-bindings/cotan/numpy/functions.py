@@ -119,7 +119,7 @@ def round(a: ArrayLike, decimals: int = 0) -> Array:
     if not _dtypes.is_float(x.dtype):
         if decimals < 0:
             raise ValueError(errors.placed("round takes no negative decimals for integers"))
-        return x
+        return x._alias()
     if decimals <= 0:
         return ops.round(x / 10.0**-decimals) * 10.0**-decimals if decimals else ops.round(x)
     wide = x if x.dtype.itemsize >= 4 else x.astype("float32")
@@ -184,7 +184,7 @@ def nan_to_num(
     """Replaces NaN and the infinities; by default, with 0 and the largest finite numbers."""
     array = as_array(x)
     if not _dtypes.is_float(array.dtype):
-        return array
+        return array._alias()
     largest = float(finfo(array.dtype).max)
     ends = [largest if posinf is None else posinf, -largest if neginf is None else neginf]
     return select([isnan(array), isposinf(array), isneginf(array)], [nan, *ends], array)

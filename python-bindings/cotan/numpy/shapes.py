@@ -79,8 +79,8 @@ def reshape(a: ArrayLike, shape: Shape, order: str = "C") -> Array:
     return ops.reshape(a, shape=shape_of(shape))
 
 
-def ravel(a: ArrayLike) -> Array:
-    return ops.reshape(a, shape=(-1,))
+def ravel(a: ArrayLike, order: str = "C") -> Array:
+    return reshape(a, -1, order)
 
 
 def broadcast_to(array: ArrayLike, shape: Shape) -> Array:
@@ -103,18 +103,18 @@ def atleast_2d(a: ArrayLike) -> Array:
 
 
 def atleast_3d(a: ArrayLike) -> Array:
-    return as_array(a) if ndim(a) > 2 else expand_dims(atleast_2d(a), 2)
+    return as_array(a)._alias() if ndim(a) > 2 else expand_dims(atleast_2d(a), 2)
 
 
 def expand_dims(a: ArrayLike, axis: int | Sequence[int]) -> Array:
-    x = as_array(a)
+    x = as_array(a)._alias()
     for each in sorted(axes_of(axis, x.ndim + len(items_of(axis)))):
         x = ops.expand_dims(x, axis=each)
     return x
 
 
 def squeeze(a: ArrayLike, axis: Axes = None) -> Array:
-    x = as_array(a)
+    x = as_array(a)._alias()
     units = [i for i, n in enumerate(x._type[1]) if n == 1]
     for each in sorted(axes_of(units if axis is None else axis, x.ndim), reverse=True):
         x = ops.squeeze(x, axis=each)
@@ -172,7 +172,7 @@ def _roll_by(x: Array, shift: Any, axis: int) -> Array:
 
 
 def roll(a: ArrayLike, shift: ArrayLike | Sequence[int], axis: Axes = None) -> Array:
-    x = as_array(a)
+    x = as_array(a)._alias()
     if axis is None:
         return roll(x, shift, 0) if x.ndim == 1 else reshape(roll(ravel(x), shift, 0), x.shape)
     shifts, axes = items_of(shift), items_of(axis)
@@ -310,7 +310,7 @@ def pad(
     array: ArrayLike, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0
 ) -> Array:
     """The modes are "constant", "edge", "reflect", "symmetric" and "wrap"."""
-    x = as_array(array)
+    x = as_array(array)._alias()
     widths = _pairs(pad_width, x.ndim)
     if mode != "constant":
         for axis, (before, after) in enumerate(widths):
