@@ -5,6 +5,7 @@
 #include "jit/limit.h"
 #include "jit/load.h"
 #include "jit/pipeline.h"
+#include "jit/repeats.h"
 #include "runtime/callback.h"
 #include "runtime/threads.h"
 #include "schedule/processor.h"
@@ -62,6 +63,7 @@ static bool complete_options(ct_context *context, const ct_options *given, ct_op
   if (!p)
     return context_fail(context, CT_INVALID_ARGUMENT, "%s", failure.message);
   options->target = p->name;
+  options->omits_repeats &= !options->debug_nans;
   return true;
 }
 
@@ -86,6 +88,8 @@ typedef struct {
   bool finds_nans;
   const char *symbol; // its name in the code
   int threads;        // that compile it
+  int *holders;       // of its results; null for an object file
+  ir_op module;
   object_list objects;
 } job;
 
@@ -94,7 +98,14 @@ static bool job_fail(const job *self, const ct_failure *failure) {
                       self->function->signature.name, failure->message);
 }
 
-static bool compile_module(job *self, ir_op module) {
+static bool omit_repeats(arena *a, void *data) {
+  const job *self = data;
+  drop_repeats(a, module_symbol(self->module, self->function->signature.name), self->holders);
+  return true;
+}
+
+static bool compile_module(job *self) {
+  ir_op module = self->module;
   const ct_options *options = self->options;
   pipeline_options stages = {.oracle = options->oracle,
                              .timed = options->profile,
@@ -103,6 +114,9 @@ static bool compile_module(job *self, ir_op module) {
                              .after_stage = options->dump ? dump_stage : NULL,
                              .data = &(dump_target){self->function->module->context, options}};
   if ((self->finds_nans && !pass_run(&ct_pass_check_nans, module, NULL)) ||
+      !pipeline_differentiate(module, &stages) ||
+      (options->omits_repeats &&
+       !context_run(self->function->module->context, omit_repeats, self)) ||
       !pipeline_lower(module, &stages))
     return false;
   ir_set(module_symbol(module, self->function->signature.name), "sym_name",
@@ -124,11 +138,11 @@ static bool compile_module(job *self, ir_op module) {
 }
 
 static bool compile(job *self) {
-  ir_op module = function_extract(self->function);
-  if (IR_NULL(module))
+  self->module = function_extract(self->function);
+  if (IR_NULL(self->module))
     return false;
-  bool compiled = check_host_calls(ir_body(module), self->options) && compile_module(self, module);
-  mlirOperationDestroy(module);
+  bool compiled = check_host_calls(ir_body(self->module), self->options) && compile_module(self);
+  mlirOperationDestroy(self->module);
   return compiled;
 }
 
@@ -137,14 +151,23 @@ static ct_kernel *compile_kernel(const ct_function *function, const ct_options *
   // With one name for all, equal functions share an entry of the cache. A dump is for reading.
   job self = {function, options, finds_nans, options->dump ? function->signature.name : "kernel",
               options->dump ? 1 : options->threads};
-  if (!compile(&self))
+  const ct_signature *signature = &function->signature;
+  self.holders = calloc((size_t)signature->result_count + 1, sizeof(int));
+  if (!self.holders) {
+    context_fail(function->module->context, CT_OUT_OF_MEMORY, "out of memory");
     return NULL;
+  }
+  for (int i = 0; i < signature->result_count; i++)
+    self.holders[i] = signature->argument_count + i;
+  ct_kernel *kernel = NULL;
   ct_failure failure;
-  ct_kernel *kernel =
-      kernel_load(&self.objects, self.symbol, &function->signature, options, &failure);
-  objects_free(&self.objects);
-  if (!kernel)
-    job_fail(&self, &failure);
+  if (compile(&self)) {
+    kernel = kernel_load(&self.objects, self.symbol, signature, self.holders, options, &failure);
+    objects_free(&self.objects);
+    if (!kernel)
+      job_fail(&self, &failure);
+  }
+  free(self.holders);
   return kernel;
 }
 
@@ -182,7 +205,7 @@ bool ct_compile_object(ct_function *function, const ct_options *options, DLTenso
   if (complete.memory_limit)
     return context_fail(context, CT_INVALID_ARGUMENT,
                         "an object file takes no memory limit; give its loops their snapshots");
-  complete.cache = false;
+  complete.cache = complete.omits_repeats = false;
   job self = {function, &complete, false, function->signature.name, .threads = 1};
   if (!compile(&self))
     return false;

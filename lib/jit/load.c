@@ -14,6 +14,7 @@
 typedef struct {
   ct_kernel kernel;
   char *name;
+  int *holders; // They follow the types.
   ct_host_function *host_functions;
   LLVMOrcLLJITRef linker;
   ct_failure link_error;
@@ -25,39 +26,42 @@ typedef struct {
   ct_type types[]; // The arguments', then the results'.
 } loaded_kernel;
 
-static int copy_types(ct_type *copies, const ct_type *types, int count) {
-  int extent_count = 0;
-  for (int i = 0; i < count; i++) {
-    copies[i] = types[i];
-    extent_count += types[i].rank;
-  }
-  return extent_count;
-}
-
 static void ignore_lap(call_frame *frame, const frame_lap *lap) {
   (void)frame, (void)lap;
 }
 
-static loaded_kernel *describe(const ct_signature *signature, const ct_options *options) {
-  size_t count = (size_t)signature->argument_count + (size_t)signature->result_count;
-  loaded_kernel *self = calloc(1, sizeof *self + (count * sizeof(ct_type)));
+static loaded_kernel *describe(const ct_signature *signature, const int *holders,
+                               const ct_options *options) {
+  int inputs = signature->argument_count;
+  size_t count = (size_t)inputs + (size_t)signature->result_count;
+  loaded_kernel *self = calloc(1, sizeof *self + (count * (sizeof(ct_type) + sizeof(int))));
   char *name = strdup(signature->name);
   if (!self || !name) {
     free(self);
     free(name);
     return NULL;
   }
-  ct_type *results = self->types + signature->argument_count;
   self->name = name;
-  self->kernel = (ct_kernel){
-      .signature = {name, signature->argument_count, signature->result_count, self->types, results},
-      .input_extent_count =
-          copy_types(self->types, signature->arguments, signature->argument_count),
-      .output_extent_count = copy_types(results, signature->results, signature->result_count),
+  self->holders = (int *)(self->types + count);
+  ct_kernel *kernel = &self->kernel;
+  *kernel = (ct_kernel){
+      .signature = {name, inputs, 0, self->types, self->types + inputs},
       .threads = options->threads,
       .target = options->target,
       .lap = options->profile ? ignore_lap : NULL,
   };
+  for (int i = 0; i < inputs; i++) {
+    self->types[i] = signature->arguments[i];
+    kernel->input_extent_count += self->types[i].rank;
+  }
+  for (int i = 0; i < signature->result_count; i++) {
+    self->holders[i] = holders[i];
+    if (holders[i] == inputs + kernel->signature.result_count) {
+      self->types[holders[i]] = signature->results[i];
+      kernel->output_extent_count += signature->results[i].rank;
+      kernel->signature.result_count++;
+    }
+  }
   return self;
 }
 
@@ -141,8 +145,8 @@ static void make_closure(loaded_kernel *self) {
 }
 
 ct_kernel *kernel_load(object_list *objects, const char *symbol, const ct_signature *signature,
-                       const ct_options *options, ct_failure *failure) {
-  loaded_kernel *self = describe(signature, options);
+                       const int *holders, const ct_options *options, ct_failure *failure) {
+  loaded_kernel *self = describe(signature, holders, options);
   if (!self || !copy_host_functions(self, options)) {
     ct_kernel_destroy((ct_kernel *)self);
     return FAIL(failure, NULL, "out of memory");
@@ -155,6 +159,10 @@ ct_kernel *kernel_load(object_list *objects, const char *symbol, const ct_signat
   if (kernel_is_static(&self->kernel))
     make_closure(self);
   return &self->kernel;
+}
+
+const int *ct_kernel_holders(const ct_kernel *kernel) {
+  return kernel ? ((const loaded_kernel *)kernel)->holders : NULL;
 }
 
 ct_code ct_kernel_code(const ct_kernel *kernel, ct_failure *failure) {

@@ -5,8 +5,9 @@
 #include "jit/codegen.h"
 
 // Takes objects from the list, which define the symbols of runtime/abi.h for a function @symbol.
-// Copies the signature and the host functions of the options, which are complete. Null on failure.
+// Copies the function's signature, the holders of its results, and the host functions of the
+// options, which are complete. Null on failure.
 ct_kernel *kernel_load(object_list *objects, const char *symbol, const ct_signature *signature,
-                       const ct_options *options, ct_failure *failure);
+                       const int *holders, const ct_options *options, ct_failure *failure);
 
 #endif

@@ -25,10 +25,13 @@ static bool stage(ir_op module, const pipeline_options *options, const ct_pass *
          (!options->after_stage || options->after_stage(options->data, pass->name, module));
 }
 
-bool pipeline_lower(ir_op module, const pipeline_options *options) {
+bool pipeline_differentiate(ir_op module, const pipeline_options *options) {
   return stage(module, options, &ct_pass_autodiff, "inline") &&
-         stage(module, options, &ct_pass_simplify, NULL) &&
-         stage(module, options, &ct_pass_to_linalg, NULL);
+         stage(module, options, &ct_pass_simplify, NULL);
+}
+
+bool pipeline_lower(ir_op module, const pipeline_options *options) {
+  return stage(module, options, &ct_pass_to_linalg, NULL);
 }
 
 // `machine` holds the options that describe it.
@@ -56,7 +59,8 @@ static bool run_compile(pass_job *job) {
   pipeline_options options = {.oracle = pass_option(job, "O0")};
   const char *machine =
       text_format(job->arena, "%s%s", forwarded(job, "threads"), forwarded(job, "target"));
-  return pipeline_lower(job->module, &options) && emit(job->module, &options, machine, machine);
+  return pipeline_differentiate(job->module, &options) && pipeline_lower(job->module, &options) &&
+         emit(job->module, &options, machine, machine);
 }
 
 static const ct_pass compile_pass = {

@@ -20,8 +20,10 @@ typedef struct {
   void *data;
 } pipeline_options;
 
-// The first takes a module of ct functions to the lowered IR, and the second takes that to the LLVM
-// dialect, as runtime/abi.h describes. False after reporting an error as a diagnostic.
+// In turn these take a module to simplified ct with no derivative left to take, to the lowered IR,
+// and to the LLVM dialect, as runtime/abi.h describes. False after reporting an error as a
+// diagnostic.
+bool pipeline_differentiate(ir_op module, const pipeline_options *options);
 bool pipeline_lower(ir_op module, const pipeline_options *options);
 bool pipeline_emit(ir_op module, const pipeline_options *options);
 

@@ -88,7 +88,7 @@ static ct_kernel *compile_peak(peak_program *p, const char *target_name, ct_fail
   p->module = module ? module->op : (ir_op){0};
   if (module && context_run(context, write_peak, p) &&
       codegen_objects(p->module, &options, 1, &objects, &cause))
-    kernel = kernel_load(&objects, "peak", &(ct_signature){"peak"}, &options, &cause);
+    kernel = kernel_load(&objects, "peak", &(ct_signature){"peak"}, NULL, &options, &cause);
   objects_free(&objects);
   ct_context_destroy(context);
   return kernel ? kernel : FAIL(failure, NULL, "cannot measure the peak: %s", cause.message);

@@ -71,6 +71,16 @@ array *array_over(const DLTensor *tensor) {
   return self;
 }
 
+array *array_sharing(const DLTensor *tensor, storage *elements) {
+  array *self = array_over(tensor);
+  if (self) {
+    storage_release(self->elements);
+    self->elements = elements;
+    elements->references++;
+  }
+  return self;
+}
+
 PyObject *array_adopt(DLTensor *allocation, bool weak) {
   array *self = array_over(allocation);
   if (!self) {
@@ -236,18 +246,21 @@ void array_delete(array *self) {
   storage_release(elements);
 }
 
-array *array_copy(array *self, bool weak) {
-  storage *held = array_hold(self);
-  if (!held)
-    return NULL;
-  DLTensor source = self->tensor, copy;
+array *array_clone(DLTensor source, bool weak) {
+  DLTensor copy;
   ct_failure failure;
   PyThreadState *thread = PyEval_SaveThread();
   ct_status status = ct_tensor_clone(&copy, &source, &failure);
   PyEval_RestoreThread(thread);
-  storage_release(held);
   return (array *)(status == CT_OK ? array_adopt(&copy, weak)
                                    : raise_failure(status, failure.message));
+}
+
+array *array_copy(array *self, bool weak) {
+  storage *held = array_hold(self);
+  array *copy = held ? array_clone(self->tensor, weak) : NULL;
+  storage_release(held);
+  return copy;
 }
 
 static void dealloc(PyObject *object) {
@@ -359,10 +372,9 @@ static PyObject *alias(PyObject *object, PyObject *args) {
   if (tensor.dtype.bits != self->tensor.dtype.bits)
     return PyErr_Format(PyExc_TypeError, "the dtypes differ in size");
   storage *held = array_hold(self);
-  array *other = held ? array_over(&tensor) : NULL;
-  storage_release(other ? other->elements : held);
+  array *other = held ? array_sharing(&tensor, held) : NULL;
+  storage_release(held);
   if (other) {
-    other->elements = held;
     other->weak = self->weak && other->dtype == self->dtype;
     other->literal_bits = self->literal_bits;
   }

@@ -35,6 +35,8 @@ typedef struct {
 
 // An array over the memory that `tensor` describes. The caller then fills in its storage.
 array *array_over(const DLTensor *tensor);
+// The same, over elements that the caller holds.
+array *array_sharing(const DLTensor *tensor, storage *elements);
 // NumPy takes any byte but 0 for true, and Pillow writes 255, where a kernel needs 1. This gives
 // the array itself, or a copy of 0s and 1s in its place. It takes over the reference, which may be
 // null.
@@ -45,6 +47,8 @@ PyObject *array_adopt(DLTensor *allocation, bool weak);
 array *array_from(PyObject *object);
 // A row-major copy, in Cotan's memory.
 array *array_copy(array *self, bool weak);
+// The same, of elements that the caller holds.
+array *array_clone(DLTensor source, bool weak);
 // Writes each axis's stride, in elements.
 void array_strides(const array *self, int64_t *strides);
 

@@ -58,7 +58,7 @@ typedef struct {
   PyObject *arrays;
   int own_count, input_count, output_count;
   DLTensor *tensors; // the inputs, then the outputs
-  storage **held;    // the inputs' elements
+  storage **held;    // the elements of each, or null for an output that no array has taken
 } call;
 
 static array *input_at(const call *c, int i) {
@@ -89,16 +89,40 @@ static bool compute(const call *c) {
   return status == CT_OK || (!PyErr_Occurred() && raise_failure(status, failure.message));
 }
 
+// Results share what Cotan owns, which never changes. Other memory may, so it is copied.
+static PyObject *result_in(const call *c, int holder, bool weak) {
+  DLTensor *tensor = &c->tensors[holder];
+  if (holder >= c->input_count && !c->held[holder]) {
+    array *made = (array *)array_adopt(tensor, weak);
+    if (made) {
+      *tensor = made->tensor;
+      c->held[holder] = array_hold(made);
+    }
+    return (PyObject *)made;
+  }
+  if (!c->held[holder]->allocation.data || tensor->strides)
+    return (PyObject *)array_clone(*tensor, weak);
+  array *shared = array_sharing(tensor, c->held[holder]);
+  if (shared)
+    shared->weak = weak;
+  return (PyObject *)shared;
+}
+
 static PyObject *collect_results(const call *c) {
-  DLTensor *outputs = c->tensors + c->input_count;
+  const int *holders = ct_kernel_holders(c->self->kernel->kernel);
   const char *weak = PyBytes_AsString(c->self->weak);
-  PyObject *leaves = PyList_New(c->output_count);
-  for (int i = 0; i < c->output_count; i++) {
-    PyObject *leaf = leaves ? array_adopt(&outputs[i], weak[i]) : NULL;
-    ct_tensor_free(&outputs[i]);
+  Py_ssize_t count = PyBytes_Size(c->self->weak);
+  PyObject *leaves = PyList_New(count);
+  for (int i = 0; leaves && i < count; i++) {
+    PyObject *leaf = result_in(c, holders[i], weak[i]);
     if (!leaf || PyList_SetItem(leaves, i, leaf) < 0)
       Py_CLEAR(leaves);
   }
+  for (int i = c->input_count; i < c->input_count + c->output_count; i++)
+    if (c->held[i])
+      storage_release(c->held[i]);
+    else
+      ct_tensor_free(&c->tensors[i]);
   PyObject *result = leaves ? unflatten(c->self->structure, leaves) : NULL;
   Py_XDECREF(leaves);
   return result;
@@ -112,10 +136,9 @@ static PyObject *run(const call *c) {
     if (!c->held[count])
       break;
   }
-  bool ok = count == c->input_count && compute(c);
+  PyObject *result = count == c->input_count && compute(c) ? collect_results(c) : NULL;
   for (int i = 0; i < count; i++)
     storage_release(c->held[i]);
-  PyObject *result = ok ? collect_results(c) : NULL;
   // A call that fails leaves its arguments as they were.
   const char *donated = PyBytes_AsString(c->self->donated);
   for (int i = 0; result && i < PyBytes_Size(c->self->donated) && i < c->own_count; i++)
@@ -130,9 +153,9 @@ PyObject *run_executable(PyObject *object, PyObject *arrays) {
   const executable *self = (executable *)object;
   call c = {.self = self, .arrays = arrays, .own_count = (int)PyList_Size(arrays)};
   c.input_count = c.own_count + (int)PyList_Size(self->captures);
-  c.output_count = (int)PyBytes_Size(self->weak);
+  c.output_count = ct_kernel_signature(self->kernel->kernel)->result_count;
   DLTensor tensors[STACK_TENSORS];
-  storage *held[STACK_TENSORS];
+  storage *held[STACK_TENSORS] = {0};
   size_t count = (size_t)c.input_count + (size_t)c.output_count;
   bool small = count <= STACK_TENSORS;
   c.tensors = small ? tensors : PyMem_Calloc(count, sizeof(DLTensor));

@@ -225,7 +225,8 @@ static PyObject *compile(PyObject *object, PyObject *args) {
                         .host_functions = &host,
                         .host_function_count = 1,
                         .memory_limit = (size_t)limit,
-                        .planned_inputs = inputs};
+                        .planned_inputs = inputs,
+                        .omits_repeats = true};
   PyThreadState *thread = PyEval_SaveThread();
   ct_kernel *kernel = ct_compile(self->function, &options);
   PyEval_RestoreThread(thread);

@@ -66,6 +66,26 @@ TEST(runs_at_any_size_under_every_option) {
   }
 }
 
+TEST(omits_repeated_results_when_asked) {
+  ct_builder *f = define("repeats");
+  ct_value x = ct_argument(f, CT_TYPE(CT_F64, 1)), square = ct_mul(x, x);
+  ct_function *function = ct_return(f, CT_VALUES(x, square, square, ct_add(x, x)));
+  ct_kernel *whole = compile(function, (ct_options){0});
+  assert_memory_equal(ct_kernel_holders(whole), ((int[]){1, 2, 3, 4}), 4 * sizeof(int));
+  ct_kernel_destroy(whole);
+
+  ct_kernel *kernel = compile(function, (ct_options){.omits_repeats = true});
+  assert_memory_equal(ct_kernel_holders(kernel), ((int[]){0, 1, 1, 2}), 4 * sizeof(int));
+  double values[] = {3, 0, 0};
+  int64_t one = 1;
+  DLTensor tensors[3];
+  for (int i = 0; i < 3; i++)
+    tensors[i] = ct_tensor(&values[i], CT_F64, 1, &one);
+  assert_int_equal(ct_call(kernel, tensors, 1, tensors + 1, 2, NULL), CT_OK);
+  assert_true(values[1] == 9 && values[2] == 6);
+  ct_kernel_destroy(kernel);
+}
+
 TEST(outlives_its_context) {
   ct_kernel *kernel = compile(square_and_gradient(CT_DYNAMIC), (ct_options){0});
   ct_context_destroy(context);
@@ -246,6 +266,7 @@ TEST(serves_a_forked_child) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(runs_at_any_size_under_every_option),
+      cmocka_unit_test(omits_repeated_results_when_asked),
       cmocka_unit_test(outlives_its_context),
       cmocka_unit_test(reports_a_failed_step_and_carries_on),
       cmocka_unit_test(reports_an_index_out_of_range_and_carries_on),

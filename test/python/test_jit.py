@@ -150,6 +150,29 @@ def test_a_result_is_never_overwritten() -> None:
     assert_close(same, normal(100_000))
 
 
+@pytest.mark.parametrize("options", [{}, {"dynamic_axes": {0: 0, 1: 0}}, {"donate_argnums": 1}])
+def test_a_repeated_result_shares_memory_until_it_is_written(options: dict[str, Any]) -> None:
+    def step(x: Any, cotangent: Any) -> Any:
+        total, pull_back = ct.vjp(np.add, x, x)
+        return total, *pull_back(cotangent), total
+
+    x, cotangent = np.array(normal(100)), np.array(normal(100, seed=1))
+    given = numpy.asarray(cotangent)
+    total, first, second, again = ct.jit(step, **options)(x, cotangent)
+    assert numpy.shares_memory(total, again)
+    assert numpy.shares_memory(first, given) and numpy.shares_memory(second, given)
+    first[0] = again[0] = 7
+    assert_close((total, second, given), (2 * normal(100), *[normal(100, seed=1)] * 2))
+    assert (first[0], again[0]) == (7, 7)
+
+
+def test_a_repeated_result_keeps_its_dtype_and_shape() -> None:
+    f = ct.jit(lambda x, y, z: (x, x.astype(np.uint32), y, z, z))
+    signed, unsigned, scalar, *empty = f(np.array([-1], np.int32), 2.5, np.zeros((0, 3)))
+    assert (signed.tolist(), unsigned.tolist(), float(scalar)) == ([-1], [2**32 - 1], 2.5)
+    assert scalar.weak_type and [x.shape for x in empty] == [(0, 3)] * 2
+
+
 def test_a_donated_array_is_gone() -> None:
     step = ct.jit(lambda state, x: state["w"] + x, donate_argnums=0)
     w, x, lent = np.array(normal(3)), np.array(normal(3, seed=1)), normal(3)

@@ -113,6 +113,9 @@ typedef struct {
   size_t memory_limit;
   // The call that the limit is for, as ct_plan takes it. Null serves if every extent is static.
   const DLTensor *planned_inputs;
+  // Gives the kernel no output for a result that is an argument or an earlier result, which saves
+  // copying it; see ct_kernel_holders. Object files and `debug_nans` keep every output.
+  bool omits_repeats;
 } ct_options;
 
 // Compiles a function, with null `options` for the defaults. On failure it gives null, and the
@@ -129,6 +132,10 @@ void ct_kernel_destroy(ct_kernel *kernel);
 
 // What a kernel takes and gives. It lives as long as the kernel.
 const ct_signature *ct_kernel_signature(const ct_kernel *kernel);
+
+// For each of the function's results, the tensor of a call that holds it. They are numbered from 0,
+// the inputs and then the outputs. It lives as long as the kernel.
+const int *ct_kernel_holders(const ct_kernel *kernel);
 
 // Calling
 
