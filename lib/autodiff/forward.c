@@ -76,9 +76,11 @@ static void forward_node(forward *f, const ct_node *node) {
   } else if (active && node->op == &shared_call) {
     shared_forward(f, node);
   } else {
-    ct_value old = node->results.items[0], result = ct_at(replay_node(node, &f->primals), 0);
-    if (active && result && ct_is_float(old->dtype))
-      forward_define(f, old, result, apply_rule(f, node, result));
+    ct_values results = replay_node(node, &f->primals);
+    for (int i = 0; active && i < results.count; i++)
+      if (results.items[i] && ct_is_float(results.items[i]->dtype))
+        forward_define(f, node->results.items[i], results.items[i],
+                       apply_rule(f, node, results.items[i]));
   }
 }
 

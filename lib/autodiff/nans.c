@@ -1,6 +1,7 @@
 #include "autodiff/nans.h"
 
 #include "autodiff/autodiff.h"
+#include "autodiff/custom.h"
 #include "cotan/math.h"
 #include "simplify/simplify.h"
 
@@ -25,15 +26,31 @@ static ct_value checked(const ct_node *op, ct_value result) {
                               origin ? ", in the derivative of ct." : "", origin ? origin : ""));
 }
 
+// No derivative follows, so a function with rules of its own is only its body, whose ops are
+// checked.
+static ct_values check_inside(const ct_node *call) {
+  ct_builder *b = call->builder;
+  node_rewriter *rewriter = b->rewriter;
+  b->rewriter = NULL;
+  body_open(b, true);
+  ct_body *body = body_close(b, CT_NONE, custom_inline(call));
+  b->rewriter = rewriter;
+  return body ? replay_body(b, body, &(map){0}) : CT_NONE;
+}
+
 static ct_values check_node(const ct_node *old, const ct_node *draft, void *data) {
   (void)data;
+  if (old->op == &ct_op_call)
+    return check_inside(draft);
   ct_values results = ct_apply(draft);
   // A loop's own ops are checked, and a view of what is already checked can make none.
   bool moves = old->op->view && !old->op->combines;
-  if (old->body || moves || !old->operands.count || results.count != 1 ||
-      !ct_is_float(results.items[0]->dtype))
+  if (old->body || moves || !old->operands.count)
     return results;
-  return ct_join(old->builder, CT_VALUES(checked(draft, results.items[0])), CT_NONE);
+  for (int i = 0; i < results.count; i++)
+    if (ct_is_float(results.items[i]->dtype))
+      results = ct_with_item(results, i, checked(draft, results.items[i]));
+  return results;
 }
 
 static ir_op write_checked(ct_builder *b, ir_builder at, const char *name, ct_values results) {

@@ -59,6 +59,16 @@ def test_a_callback_without_a_rule_has_no_derivative():
         ct.grad(lambda x: bessel(1, x))(numpy.float64(1))
 
 
+@pytest.mark.parametrize("derivative", [ct.grad, ct.jacfwd])
+def test_no_result_of_a_callback_gets_a_silent_zero(derivative):
+    def f(x):
+        return ct.pure_callback(lambda x: (1, 2 * x), (numpy.int32(0), x), x)[1]
+
+    for g in f, lambda x: lax.fori_loop(0, 3, lambda _, y: f(y), x):
+        with pytest.raises(TypeError, match="has no derivative"):
+            derivative(g)(1.0)
+
+
 @pytest.mark.parametrize(
     "result, message",
     [
@@ -237,6 +247,22 @@ def test_a_nan_is_found_in_a_loop_or_an_argument(debug_nans):
         f(9.0)
     with pytest.raises(FloatingPointError, match="argument 0 holds a NaN"):
         f(numpy.nan)
+
+
+def test_a_nan_is_found_in_any_result_of_a_callback(debug_nans):
+    f = ct.jit(lambda x: ct.pure_callback(lambda x: (x, x * numpy.nan), (x, x), x))
+    with pytest.raises(FloatingPointError, match=r"ct\.host_call made a NaN"):
+        f(X)
+
+
+def test_a_nan_is_found_inside_a_function_with_a_rule(debug_nans):
+    inner = ct.custom_jvp(lambda x: 2 * np.log(x - 1))
+    inner.defjvps(lambda t, *_: t)
+    outer = ct.custom_jvp(lambda x: lax.fori_loop(0, 1, lambda _, y: inner(y), x))
+    outer.defjvps(lambda t, *_: t)
+    for f in inner, ct.vmap(inner), ct.vmap(outer), lambda x: ct.jvp(outer, (x,), (x,)):
+        with pytest.raises(FloatingPointError, match=r"ct\.log made a NaN"):
+            ct.jit(f)(X)
 
 
 def test_a_nan_that_reaches_no_result_is_no_error(debug_nans):
