@@ -30,7 +30,7 @@ from cotan._autodiff import grad, jvp, linear_transpose, value_and_grad, vjp
 from cotan._batching import vmap
 from cotan._callbacks import pure_callback
 from cotan._core import VERSION as __version__
-from cotan._custom import custom_jvp, custom_vjp
+from cotan._custom import closure_convert, custom_gradient, custom_jvp, custom_vjp
 from cotan._devices import Device, default_backend, device_count, devices
 from cotan._extend import expr, load_plugin, transform
 from cotan._jacobians import hessian, jacfwd, jacobian, jacrev, linearize
@@ -60,9 +60,11 @@ __all__ = [
     "checkpoint",
     "checkpoint_policies",
     "clear_caches",
+    "closure_convert",
     "compile",
     "config",
     "core",
+    "custom_gradient",
     "custom_jvp",
     "custom_vjp",
     "debug",

@@ -25,7 +25,7 @@ from cotan._trace import (
     name_of,
     trace_function,
 )
-from cotan.tree_util import PyTreeDef, tree_map
+from cotan.tree_util import Partial, PyTreeDef, register_pytree_node, tree_map
 
 Types = list[_core.Type]
 
@@ -67,6 +67,17 @@ def _undifferentiable(x: Any) -> Any:
         return x
     same = trace_function(lambda y: y, [x._type], "value_that_a_custom_function_closes_over")[0]
     return call(Closure(same.function.set_rules(), (), same.weak), [x])[0]
+
+
+class _Kept:
+    """A Python integer among the residuals, as a shape or an axis is. It reaches the backward rule
+    as itself, and is not traced."""
+
+    def __init__(self, value: int) -> None:
+        self.value = value
+
+
+register_pytree_node(_Kept, lambda kept: ((), kept.value), lambda value, _: value)
 
 
 class _Call:
@@ -132,9 +143,19 @@ class _Call:
 
 
 class _Custom:
-    def __init__(self, fun: Callable[..., Any], nondiff_argnums: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        fun: Callable[..., Any],
+        nondiff_argnums: Sequence[int] = (),
+        nondiff_argnames: Sequence[str] = (),
+    ) -> None:
         functools.update_wrapper(self, fun, updated=())
-        self.fun, self.nondiff_argnums = fun, sorted(nondiff_argnums)
+        names = [*inspect.signature(fun).parameters] if nondiff_argnames else []
+        for name in nondiff_argnames:
+            if name not in names:
+                raise ValueError(errors.placed(f"{name_of(fun)}() has no argument {name!r}"))
+        self.fun = fun
+        self.nondiff_argnums = sorted({*nondiff_argnums, *map(names.index, nondiff_argnames)})
         self._nesting = threading.local()
 
     def differentiable(self, args: Sequence[Any]) -> tuple[Any, ...]:
@@ -226,9 +247,13 @@ class custom_vjp(_Custom):
 
     _rules: tuple[Callable[..., Any], Callable[..., Any]] | None = None
 
-    def defvjp(self, fwd: Callable[..., Any], bwd: Callable[..., Any]) -> None:
+    def defvjp(
+        self, fwd: Callable[..., Any], bwd: Callable[..., Any], *, optimize_remat: bool = False
+    ) -> None:
         """`fwd(*args)` gives the output and residuals. `bwd(*nondiff, residuals, cotangent)` gives
-        a tuple with a cotangent, or None, for each other argument."""
+        a tuple with a cotangent, or None, for each other argument. `optimize_remat` has no
+        effect."""
+        del optimize_remat
         self._rules = fwd, bwd
 
     def _with_rules(self, site: _Call) -> Any:
@@ -238,12 +263,11 @@ class custom_vjp(_Custom):
         count, outputs = len(site.arrays), len(site.primal.weak)
 
         def paired(*xs: Any) -> tuple[Any, Any]:
-            result = _pair(fwd(*site.arguments(xs)), "residuals")
-            _same_structure(_core.flatten(result[0])[1], site.results, "the forward rule's output")
-            return result
+            output, residuals = _pair(fwd(*site.arguments(xs)), "residuals")
+            _same_structure(_core.flatten(output)[1], site.results, "the forward rule's output")
+            return output, tree_map(lambda x: _Kept(x) if isinstance(x, int) else x, residuals)
 
         forward, pair, leaves = site.trace(paired, site.types, site.arrays)
-        structure = _core.flatten(_core.unflatten(pair, leaves)[1])[1]
         made, saved = forward.result_types[:outputs], forward.result_types[outputs:]
         seeds = _floats(made)
 
@@ -253,7 +277,7 @@ class custom_vjp(_Custom):
             cotangents = with_zeros(xs[len(xs) - len(seeds) :], zeros[count:])
             given = bwd(
                 *site.fixed,
-                _core.unflatten(structure, list(xs[: len(saved)])),
+                _core.unflatten(pair, [*zeros[count:], *xs[: len(saved)]])[1],
                 _core.unflatten(site.results, cotangents),
             )
             if not isinstance(given, tuple | list):
@@ -286,3 +310,64 @@ class custom_vjp(_Custom):
             return [site.adapter(first, operands), site.adapter(second, kept + seeds)]
 
         return site.finish([*forward.captures, *reverse.captures], rules)
+
+
+def _converted(
+    fun: Callable[..., Any], args: Sequence[Any], *, exported: bool
+) -> tuple[Callable[..., Any], list[Any]]:
+    """`fun` as a function of arguments like these, then of all that it closes over; and those."""
+    leaves, structure = _core.flatten(tuple(args))
+    closure, results = trace_function(
+        lambda *xs: fun(*_core.unflatten(structure, list(xs))),
+        _types(leaves),
+        name_of(fun),
+        exported=exported,
+    )
+    count = len(args)
+
+    def converted(*given: Any) -> Any:
+        arguments, found = _core.flatten(given[:count])
+        _same_structure(found, structure, f"the arguments of {name_of(fun)}()")
+        return _core.unflatten(results, _inline(closure, [*arguments, *given[count:]]))
+
+    return converted, list(closure.captures)
+
+
+def closure_convert(
+    fun: Callable[..., Any], *example_args: Any
+) -> tuple[Callable[..., Any], list[Any]]:
+    """A function that takes arguments like these, then the traced floats that `fun` closes over;
+    and a list of those. Passed on as arguments, they get their derivatives from a custom rule."""
+    converted, captures = _converted(fun, example_args, exported=True)
+    places = [i for i, x in enumerate(captures) if isinstance(x, Tracer) and is_float(x._type)]
+    count = len(example_args)
+
+    def with_others(*given: Any) -> Any:
+        floats = dict(zip(places, given[count:], strict=True))
+        return converted(*given[:count], *(floats.get(i, x) for i, x in enumerate(captures)))
+
+    return with_others, [captures[i] for i in places]
+
+
+def custom_gradient(fun: Callable[..., Any]) -> custom_vjp:
+    """A custom_vjp from one function, which returns its output and a function from that output's
+    cotangent to a tuple of the arguments'. For one argument, that need not be a tuple."""
+
+    @custom_vjp
+    @functools.wraps(fun, updated=())
+    def primal(*args: Any, **kwargs: Any) -> Any:
+        return _pair(fun(*args, **kwargs), "gradient function")[0]
+
+    def forward(*args: Any) -> tuple[Any, Any]:
+        output, rule = _pair(fun(*args), "gradient function")
+        converted, captures = _converted(rule, [output], exported=False)
+
+        def pull(captures: list[Any], cotangent: Any) -> Any:
+            given = converted(cotangent, *captures)
+            is_wrapped = isinstance(given, tuple) and len(given) == 1
+            return given if len(args) != 1 or is_wrapped else (given,)
+
+        return output, Partial(pull, captures)
+
+    primal.defvjp(forward, lambda pull, cotangent: pull(cotangent))
+    return primal

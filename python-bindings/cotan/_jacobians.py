@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from cotan import _core, errors
@@ -11,6 +12,7 @@ from cotan._autodiff import Argnums, is_float, partially, push_forward, trace_fo
 from cotan._batching import vmap
 from cotan._calls import call
 from cotan._trace import as_array, name_of
+from cotan.tree_util import Partial
 
 
 def linearize(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
@@ -19,9 +21,12 @@ def linearize(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> 
     traced = trace_for_derivative(fun, name_of(fun), primals, has_aux, lent=True)
     output, aux, _ = traced.split(call(traced.closure, traced.primals))
 
-    def tangent_map(*tangents: Any) -> Any:
-        return push_forward(traced, tangents)[1]
+    def push(primals: list[Any], captures: list[Any], *tangents: Any) -> Any:
+        closure = replace(traced.closure, captures=captures)
+        return push_forward(replace(traced, closure=closure, primals=primals), tangents)[1]
 
+    # As a tree, it can go into jit and come out of it.
+    tangent_map = Partial(push, traced.primals, list(traced.closure.captures))
     return (output, tangent_map, aux) if has_aux else (output, tangent_map)
 
 

@@ -5,10 +5,10 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from cotan import errors
-from cotan._autodiff import trace_for_derivative
+from cotan import _core, errors
+from cotan._autodiff import is_float
 from cotan._blocks import run_blocks
-from cotan._trace import name_of
+from cotan._trace import Trace, as_array, name_of
 
 __all__ = ["checkpoint", "checkpoint_policies", "print_saved_residuals", "remat", "saved_residuals"]
 
@@ -62,10 +62,16 @@ remat = checkpoint
 
 
 def saved_residuals(fun: Callable[..., Any], *args: Any) -> list[str]:
-    """A line for each value that the reverse derivative of `fun` by all of `args` saves: its line
-    in the source, its op, its type and its size."""
-    traced = trace_for_derivative(fun, name_of(fun), args, has_aux=False)
-    return traced.closure.function.saved_values(traced.positions).splitlines()
+    """A line for each value that the reverse derivative of `fun` by the floats in `args` saves:
+    its line in the source, its op, its type and its size."""
+    leaves, structure = _core.flatten(args)
+    types = [as_array(x)._type for x in leaves]
+    with Trace(name_of(fun), concrete=True) as trace:
+        trace.order += 1
+        tracers = [trace.argument(as_array(x)) for x in leaves]
+        closure = trace.finish(_core.flatten(fun(*_core.unflatten(structure, tracers)))[0])
+    floats = [i for i, type in enumerate(types) if is_float(type)]
+    return closure.function.saved_values(floats).splitlines() if floats else []
 
 
 def print_saved_residuals(fun: Callable[..., Any], *args: Any) -> None:

@@ -283,3 +283,61 @@ def test_derivatives_by_an_empty_tree() -> None:
     assert_close(ct.jvp(lambda _: x, ({},), ({},)), (x, 0 * x))
     assert ct.vjp(lambda _: x, {})[1](x) == ({},)
     assert ct.jacrev(lambda _: x)({}) == {}
+
+
+def test_a_linearization_is_a_tree() -> None:
+    x, k = normal(3), normal(100, 3)
+    expected = k * numpy.cos(x) * x
+
+    def linearized(x: Any) -> Any:
+        return ct.linearize(lambda x: k * np.sin(x), x)[1]
+
+    assert_close(ct.jit(linearized)(x)(x), expected)
+    assert_close(ct.jit(lambda f, t: f(t))(linearized(x), x), expected)
+
+
+def test_integers_among_residuals_stay_in_python() -> None:
+    total = ct.custom_vjp(lambda x: x.sum(1))
+    total.defvjp(
+        lambda x: (total(x), (x.shape, 1, True, x)),
+        lambda r, g: (np.broadcast_to(np.expand_dims(g, r[1]), r[0]) * (r[3] if r[2] else 0),),
+        optimize_remat=True,
+    )
+    x = normal(2, 3)
+    assert_close(ct.jit(ct.grad(lambda x: total(x).sum()))(x), x)
+
+
+def test_arguments_without_a_derivative_may_be_named() -> None:
+    power = ct.custom_jvp(lambda n, x: x**n, nondiff_argnames=["n"])
+    power.defjvp(lambda n, xs, ts: (power(n, *xs), len(range(n)) * ts[0]))
+    assert ct.jit(ct.grad(lambda x: power(x=x, n=3)))(2.0) == 3
+    with pytest.raises(ValueError, match="has no argument 'm'"):
+        ct.custom_vjp(lambda n: n, nondiff_argnames=["m"])
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, ct.jit])
+def test_custom_gradient(wrap: Any) -> None:
+    square = ct.custom_gradient(lambda x: (x * x, lambda g: g * x**3))
+    assert wrap(square)(2.0) == 4
+    assert wrap(ct.grad(square))(2.0) == 8
+    assert wrap(ct.grad(ct.grad(square)))(2.0) == 12
+    product = ct.custom_gradient(lambda x, y: (x * y, lambda g: (g * x, None)))
+    x = normal(3)
+    assert_close(wrap(ct.vmap(ct.grad(product, (0, 1))))(x, x), (x, 0 * x))
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, ct.jit])
+def test_closure_convert_gives_a_rule_what_a_function_closes_over(wrap: Any) -> None:
+    doubled = ct.custom_vjp(lambda f, *xs: f(*xs), nondiff_argnums=[0])
+    doubled.defvjp(lambda f, *xs: (f(*xs), xs), lambda f, xs, g: ct.vjp(f, *xs)[1](2 * g))
+
+    def loss(x: Any, y: Any, n: Any) -> Any:
+        f, captured = ct.closure_convert(lambda x: x * y * y * n, x)
+        return doubled(f, x, *captured)
+
+    assert wrap(ct.grad(loss, (0, 1)))(2.0, 3.0, 5) == (90, 120)
+
+
+def test_saved_residuals_take_integer_arguments() -> None:
+    saved = ct.ad_checkpoint.saved_residuals(lambda i, x: np.sin(x[i]), np.arange(2), normal(5))
+    assert any(line.endswith("ct.cos: tensor<2xf32>, 8 bytes") for line in saved)
