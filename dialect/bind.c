@@ -104,6 +104,13 @@ static ct_values strong_extents(ct_builder *b, ct_values extents) {
   return (ct_values){extents.count, items};
 }
 
+static bool lacks_one(ct_values extents) {
+  for (int i = 0; i < extents.count; i++)
+    if (!extents.items[i])
+      return true;
+  return false;
+}
+
 static ct_setting setting_of(ct_builder *b, const ct_attribute_spec *spec, const ct_parameter *p) {
   ct_parameter_kind kind = parameter_kind(spec->kind);
   if (kind == CT_TAKES_OTHER)
@@ -112,6 +119,8 @@ static ct_setting setting_of(ct_builder *b, const ct_attribute_spec *spec, const
     ct_fail(b, "needs the attribute '%s'", spec->name);
   else if (p->given && kind == CT_TAKES_EXTENT && p->extents.count != 1)
     ct_fail(b, "'%s' must be one extent", spec->name);
+  else if (kind == CT_TAKES_SHAPE && !spec->optional && lacks_one(p->extents))
+    ct_fail(b, "cannot infer an extent, so '%s' must have none that is -1 or missing", spec->name);
   else if (kind == CT_TAKES_INTEGERS)
     return (ct_setting){.ints = p->given ? p->ints : CT_ALL};
   else if (!p->given)

@@ -15,6 +15,7 @@ MISTAKES: list[tuple[Callable[[Any], Any], type[Exception], str]] = [
     (lambda x: x + normal(4), ValueError, r"ct.add: .*2x3xf32.*4xf32"),
     (lambda x: x @ x, TypeError, "ct.matmul: "),
     (lambda x: x.reshape(4), TypeError, "cannot reshape"),
+    (lambda x: x + np.zeros((2, -1)), ValueError, "cannot infer an extent"),
     (lambda x: np.sum(x, axis=2), IndexError, "axis 2"),
     (lambda x: x[2], IndexError, "2 is out of range"),
     (lambda x: x[np.asarray([0, 5]) + (x[0, 0] > 9)], IndexError, "5 is out of range"),
