@@ -153,13 +153,17 @@ static void emit_block(product *p) {
   // Besides the sums, a register holds each vector of B, one an element of A, and one is spare.
   int height = (p->k->f->target->registers - p->vectors - 2) / p->vectors;
   height = even_length(p->rows.most, height < MAX_KERNEL_ROWS ? height : MAX_KERNEL_ROWS, 1);
-  ir_value whole = ir_mul(b, ir_div(b, p->rows.count, ir_i64(b, height)), ir_i64(b, height));
-  int64_t rest = 1;
-  ir_known(ir_sub(b, p->rows.count, whole), &rest);
-  if (!ir_is_int(whole, 0))
-    emit_strips(p, (sweep){p->rows, ir_i64(b, 0), whole, height});
-  if (rest)
-    emit_strips(p, (sweep){p->rows, whole, p->rows.count, (int)rest});
+  // What is left over makes one strip if it is known, and else goes by twos, then alone.
+  ir_value start = ir_i64(b, 0), rest = p->rows.count;
+  for (int64_t rows = height; rows;) {
+    ir_value taken = ir_mul(b, ir_div(b, rest, ir_i64(b, rows)), ir_i64(b, rows));
+    if (!ir_is_int(taken, 0))
+      emit_strips(p, (sweep){p->rows, start, ir_add(b, start, taken), (int)rows});
+    start = ir_add(b, start, taken);
+    rest = ir_sub(b, rest, taken);
+    if (!ir_known(rest, &rows))
+      rows = rows > 2 ? 2 : rows - 1;
+  }
 }
 
 // Covers a run of panels of one width, for the present steps of k.

@@ -130,7 +130,9 @@ bool right_is_large(const product *p) {
 
 void pack_right(product *p) {
   bool along_k = p->stage->vector == p->roles.k;
-  if (!along_k && p->rows.most <= UNPACKED_ROWS)
+  // A filter is read again for every row of an image, and those are seldom long.
+  bool may_be_few = p->tap_count > 1 && p->stage->node->domain[p->roles.m].size == IR_DYNAMIC;
+  if (!along_k && (p->rows.most <= UNPACKED_ROWS || may_be_few))
     return;
   p->right = cpu_locate(p->k->f, p->k->scratch, p->k->blocks);
   (along_k ? pack_along_k : pack_along_n)(p);

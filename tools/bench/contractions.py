@@ -5,7 +5,7 @@ from functools import partial
 
 import machine
 from report import Report, means
-from timing import ask_all, check, race, start
+from timing import ask_all, brief, check, race, start
 from workloads import Array, Module, Program, Sampler, Workload
 
 # Rows, contracted extent and columns.
@@ -21,8 +21,6 @@ SHAPES = [
 DTYPES = {"f32": "float32", "f64": "float64"}
 # "T" marks an operand that is stored transposed.
 LAYOUTS = "NN", "NT", "TN", "TT"
-# Of a suite's turn: there are eight cases of each shape, and most calls are short.
-TURN_SHARE = 0.1
 
 
 def product(rows: int, inner: int, columns: int, dtype: str, layout: str) -> Workload:
@@ -52,7 +50,7 @@ def run(report: Report, options: Namespace) -> None:
                     recipe = partial(product, *shape, dtype, layout)
                     ask_all(workers, "load", recipe)
                     check(str(recipe.args), workers[0].ask("results"), workers[-1].ask("results"))
-                    times = race(workers, options.rounds, TURN_SHARE * options.seconds)
+                    times = race(workers, *brief(options))
                     ours = times.pop("Cotan")
                     ratios.append(min(times.values()) / ours)
                     shares.append(machine.measure().least_ms(recipe()) / ours)

@@ -2,12 +2,11 @@
 
 from argparse import Namespace
 from functools import partial
-from typing import Any
 
 from report import Report
 from suites import MIB
-from timing import Worker, check, start
-from workloads import SUITE, Recipe, attention, gpt_block
+from timing import check, slowdown, start
+from workloads import SUITE, attention, gpt_block
 
 # The arguments whose leading extent is the first of a program's sizes.
 BATCHED = {
@@ -21,28 +20,27 @@ BATCHED = {
 }
 
 
-def warm_ms(cotan: Worker, recipe: Recipe, options: Namespace, **jit_options: Any) -> float:
-    cotan.ask("load", recipe, "", jit_options)
-    return float(cotan.ask("time", options.rounds * options.seconds))
-
-
 def run(report: Report, options: Namespace) -> None:
-    with start(["Cotan"]) as (cotan,):
+    turns = options.rounds, options.seconds
+    with start(["Cotan", "Cotan"]) as (cotan, other):
         report.setting([cotan])
         report.table("program", "dynamic leading extent", "a unit of work at ten times that extent")
         for name, recipe in SUITE.items():
-            static, dynamic = warm_ms(cotan, recipe, options), ""
+            cotan.ask("load", recipe)
+            dynamic = ""
             if name in BATCHED:
-                expected, axes = cotan.ask("results"), dict.fromkeys(BATCHED[name], 0)
-                dynamic = f"{warm_ms(cotan, recipe, options, dynamic_axes=axes) / static:.2f}"
-                check(f"{name} with a dynamic extent", cotan.ask("results"), expected)
+                other.ask("load", recipe, "", {"dynamic_axes": dict.fromkeys(BATCHED[name], 0)})
+                check(f"{name} with a dynamic extent", other.ask("results"), cotan.ask("results"))
+                dynamic = f"{slowdown(cotan, other, *turns):.2f}"
             larger = partial(recipe.func, 10 * recipe.args[0], *recipe.args[1:])
             work = larger().flops / recipe().flops
-            report.row(name, dynamic, f"{warm_ms(cotan, larger, options) / static / work:.2f}")
+            other.ask("load", larger)
+            report.row(name, dynamic, f"{slowdown(cotan, other, *turns) / work:.2f}")
 
         report.table("attention's length", "warm call", "temporary MiB")
         for length in 1024, 4096, 16384:
-            time = warm_ms(cotan, partial(attention, 1, 2, length, 64), options)
+            cotan.ask("load", partial(attention, 1, 2, length, 64))
+            time = cotan.ask("time", options.rounds * options.seconds)
             report.row(f"{length:,}", time, cotan.ask("memory")[0] / MIB)
 
         report.table("transformer layers", "first call")

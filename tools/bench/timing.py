@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
+from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -31,10 +32,17 @@ TORCH_SYSTEMS = "PyTorch", "torch.compile"
 TOLERANCE = 1e-3
 # A peer that takes this many times as long as another gets no further turn.
 OUT_OF_THE_RACE = 1.5
+# A table of hundreds of short calls has turns this much shorter, and this many times the rounds.
+BRIEF_TURN, BRIEF_ROUNDS = 0.1, 3
 
 
 def environment(**settings: str) -> dict[str, str]:
     return {k: v for k, v in os.environ.items() if k not in UNSET} | SETTINGS | settings
+
+
+def brief(options: Namespace) -> tuple[int, float]:
+    """The rounds, and the seconds of a turn."""
+    return BRIEF_ROUNDS * options.rounds, BRIEF_TURN * options.seconds
 
 
 def time_calls(call: Callable[[], object], fewest: int, seconds: float) -> list[float]:
@@ -122,3 +130,10 @@ def race(workers: Sequence[Worker], rounds: int, seconds: float) -> dict[str, fl
         )
         for worker in workers
     }
+
+
+def slowdown(base: Worker, other: Worker, rounds: int, seconds: float) -> float:
+    """The time of what `other` has loaded over that of what `base` has, as they take turns."""
+    return statistics.median(
+        float(other.ask("time", seconds) / base.ask("time", seconds)) for _ in range(rounds)
+    )
