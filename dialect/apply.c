@@ -2,6 +2,7 @@
 #include "dialect/context.h"
 #include "dialect/graph.h"
 #include "dialect/names.h"
+#include "dialect/read.h"
 
 #include <string.h>
 
@@ -46,8 +47,15 @@ bool ct_fail(ct_builder *b, const char *format, ...) {
                    : ir_error_at(b->location, "%s", message);
 }
 
+// A backward rule need not be linear, so each use keeps its own cotangent: it is never merged with
+// another, nor moved out of its loop.
+static bool has_backward_rule(const ct_node *op) {
+  return op->op == &ct_op_pullback ||
+         (op->op == &ct_op_call && ir_get_text(call_function(op), RULE_BACKWARD));
+}
+
 static ct_body *home_of(const ct_node *op) {
-  if (op->op->effects || op->body)
+  if (op->op->effects || op->body || has_backward_rule(op))
     return op->builder->body;
   // These cost nothing where they are, and are often needed outside.
   bool is_free = op->op == &ct_op_constant || op->op == &ct_op_broadcast ||
@@ -189,7 +197,7 @@ static ct_values add_shaped(ct_node *op) {
   }
   if (!names_infer(op))
     return CT_NONE;
-  if (op->op->kept)
+  if (op->op->kept || has_backward_rule(op))
     return store(op)->results;
   ct_value simpler = op->results.count == 1 ? fold(op) : NULL;
   return simpler ? only(simpler) : intern(op);
@@ -200,7 +208,7 @@ static ct_values add_primitive(ct_node *op) {
     return widened(op);
   if (!op->op->shape(op) || op->builder->failed)
     return CT_NONE;
-  bool derives = op->body && !op->op->has_body && op->op != &ct_op_vmap;
+  bool derives = op->body && !op->op->has_body && op->op != &ct_op_vmap && op->op != &ct_op_call;
   if (derives && op->body->kept.count && op->builder->mode.differentiate)
     derivative_run_kept(op);
   bool kept = !op->copied && (op->op->kept || (op->body && op->body->kept.count));

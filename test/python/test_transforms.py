@@ -341,3 +341,38 @@ def test_closure_convert_gives_a_rule_what_a_function_closes_over(wrap: Any) -> 
 def test_saved_residuals_take_integer_arguments() -> None:
     saved = ct.ad_checkpoint.saved_residuals(lambda i, x: np.sin(x[i]), np.arange(2), normal(5))
     assert any(line.endswith("ct.cos: tensor<2xf32>, 8 bytes") for line in saved)
+
+
+def test_each_step_of_a_loop_has_its_own_backward_rule() -> None:
+    clip = ct.custom_vjp(lambda x: x)
+    clip.defvjp(lambda x: (x, None), lambda _, g: (np.clip(g, -0.5, 0.5),))
+    assert ct.grad(lambda w: lax.fori_loop(0, 3, lambda _, s: s + clip(w), 0.0))(1.0) == 1.5
+
+
+def test_equal_calls_have_their_own_backward_rules() -> None:
+    twice = ct.compile(
+        """!s = tensor<f64>
+        func.func private @f(%x: !s) -> !s attributes {ct.forward = @same, ct.backward = @sign} {
+          return %x : !s
+        }
+        func.func private @same(%x: !s) -> !s { return %x : !s }
+        func.func private @sign(%g: !s) -> !s {
+          %s = ct.sign %g : !s
+          return %s : !s
+        }
+        func.func @main(%x: !s) -> !s {
+          %a = call @f(%x) : (!s) -> !s
+          %b = call @f(%x) : (!s) -> !s
+          %s = ct.add %a, %b : !s
+          return %s : !s
+        }"""
+    )
+    assert ct.grad(twice)(1.0) == 2
+
+
+def test_a_function_with_a_rule_prints_once() -> None:
+    seen: list[Any] = []
+    f = ct.custom_jvp(lambda x: ct.debug.callback(seen.append, x) or 2 * x)
+    ct.jit(f)(1.0)
+    ct.jit(ct.vmap(f))(np.array([2.0, 3.0]))
+    assert seen == [1, 2, 3]
