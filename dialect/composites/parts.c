@@ -76,11 +76,18 @@ ct_value ct_stack(ct_values parts, int64_t axis) {
   return CT_APPLY(stack, parts, {.integer = axis});
 }
 
+// Each order is a subtraction of its own.
+enum { MOST_DIFFERENCES = 1024 };
+
 static ct_value diff(const ct_node *op) {
   ct_value x = ct_operand(op, 0);
   int64_t axis = op->attributes[AXIS].integer, order = op->attributes[1].integer;
+  int64_t extent = ct_static(ct_extent(x, axis));
   if (order < 0)
     ct_fail(op->builder, "the order %lld is negative", (long long)order);
+  if (order > MOST_DIFFERENCES && (extent == CT_DYNAMIC || extent > MOST_DIFFERENCES))
+    ct_fail(op->builder, "the order %lld is over the limit of %d", (long long)order,
+            MOST_DIFFERENCES);
   for (; order > 0 && x && ct_static(ct_extent(x, axis)); order--) {
     ct_value earlier = ct_slice(x, axis, 0, -1, 1), later = ct_slice(x, axis, 1, INT64_MAX, 1);
     x = op->dtype == CT_BOOL ? ct_not_equal(later, earlier) : ct_sub(later, earlier);

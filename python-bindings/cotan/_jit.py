@@ -182,6 +182,12 @@ class Jitted(_core.Dispatcher, Generic[P, R]):
         leaves, structure = self._flatten(args, kwargs)
         if config.read("jax_disable_jit"):
             return self._on_leaves(structure)(*map(as_array, leaves))
+        if self._options["memory_limit"]:
+            message = (
+                f"{name_of(self._function)}() has a memory_limit, but here it is part of another "
+                "function's kernel. Put jit and its limit around the outermost transform"
+            )
+            raise ValueError(errors.placed(message))
         return staged(self._on_leaves(structure), leaves, name_of(self._function))
 
 

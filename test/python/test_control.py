@@ -63,6 +63,13 @@ def test_memory_limit_chooses_snapshots() -> None:
         ct.jit(gradient, memory_limit=100)(*args)
 
 
+def test_a_memory_limit_inside_another_transform_is_refused() -> None:
+    limited = ct.jit(np.sin, memory_limit=1000)
+    for transform in ct.jit, ct.grad:
+        with pytest.raises(ValueError, match="around the outermost transform"):
+            transform(limited)(1.0)
+
+
 def workspace(function: Any, *args: Any) -> int:
     return int(function.lower(*args).compile().memory_analysis().temp_size_in_bytes)
 

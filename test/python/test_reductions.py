@@ -141,3 +141,9 @@ def test_derivatives_at_zeros() -> None:
     got = ct.jit(derivatives)(numpy.array([2.0, 0, 3, 4]))
     expected = [[0, 24, 0, 0], [0, 12, 0, 0], [1, 32, 0, 0], [0] * 4, 0, [1, 0, 2, 3]]
     assert [g.tolist() for g in got] == expected
+
+
+def test_a_huge_order_of_differences_is_answered_at_once() -> None:
+    assert np.diff(np.ones((2, 3)), 10**9).shape == (2, 0)
+    with pytest.raises(ValueError, match="over the limit of 1024"):
+        ct.jit(lambda x: np.diff(x, 10**9), dynamic_axes={0: 0})(np.ones(3))

@@ -256,4 +256,5 @@ def diff(
         edge = [1 if i == axis_of(axis, x.ndim) else extent for i, extent in enumerate(x.shape)]
         parts = [as_array(part) for part in (prepend, x, append) if part is not None]
         x = ops.concat(*(p if p.ndim else ops.fill(p, shape=edge) for p in parts), axis=axis)
-    return ops.diff(x, axis=axis, order=n)
+    extent = x.shape[axis_of(axis, x.ndim)]
+    return ops.diff(x, axis=axis, order=extent if isinstance(extent, int) and n > extent else n)
