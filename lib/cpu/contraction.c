@@ -94,15 +94,20 @@ static ir_value multiply_add(const product *p, ir_value x, ir_value y, ir_value 
   return p->k->f->target->math.fma ? ir_fma(b, x, y, total) : ir_add(b, ir_mul(b, x, y), total);
 }
 
+static ir_values zero_sums(const product *p, int count) {
+  ir_builder *b = p->k->b;
+  ir_value *zeros = NEW(b->arena, ir_value, count);
+  for (int i = 0; i < count; i++)
+    zeros[i] = ir_zero(b, ir_vector_type(p->stage->node->element, p->lanes));
+  return (ir_values){zeros, count};
+}
+
 // The micro-kernel: returns the block's sums for a strip and a panel, a row's vectors together.
 static ir_values sum_block(const product *p, const sweep_step *strip, int rows) {
   ir_builder *b = p->k->b;
   int count = rows * p->vectors;
   ir_value *sums = NEW(b->arena, ir_value, count), *right = NEW(b->arena, ir_value, p->vectors);
-  ir_value *zeros = NEW(b->arena, ir_value, count);
-  for (int i = 0; i < count; i++)
-    zeros[i] = ir_zero(b, ir_vector_type(p->stage->node->element, p->lanes));
-  block_step step = open_kernel(p, strip, rows, (ir_values){zeros, count});
+  block_step step = open_kernel(p, strip, rows, zero_sums(p, count));
   for (int v = 0; v < p->vectors; v++)
     right[v] = right_vector(p, &step, v);
   for (int row = 0, i = 0; row < rows; row++) {
@@ -111,6 +116,46 @@ static ir_values sum_block(const product *p, const sweep_step *strip, int rows) 
       sums[i] = multiply_add(p, left, right[v], step.carried.at[i]);
   }
   return sweep_close_each(b, step.steps, (ir_values){sums, count});
+}
+
+// Columns that fill only half a vector take two steps of k at once, in even and odd lanes.
+static bool takes_pairs(const product *p) {
+  span depth = kernel_span(p->k, p->stage, p->roles.k);
+  int64_t steps;
+  return 2 * kernel_span(p->k, p->stage, p->roles.n).most <= p->lanes && p->tap_count == 1 &&
+         ir_known(depth.count, &steps) && steps % 2 == 0 && IR_NULL(p->left) &&
+         stage_reads_along(p->stage, p->roles.a, p->roles.k);
+}
+
+static ir_values sum_pairs(const product *p, const sweep_step *strip, int rows) {
+  ir_builder *b = p->k->b;
+  int lanes = p->lanes;
+  int32_t *woven = NEW(b->arena, int32_t, lanes), *pairs = NEW(b->arena, int32_t, lanes);
+  int32_t *even = NEW(b->arena, int32_t, lanes), *odd = NEW(b->arena, int32_t, lanes);
+  for (int l = 0; l < lanes; l++) {
+    woven[l] = l / 2 + l % 2 * lanes;
+    pairs[l] = l % 2;
+    even[l] = 2 * l % lanes;
+    odd[l] = even[l] + 1;
+  }
+  ir_value *sums = NEW(b->arena, ir_value, rows), right[2];
+  sweep_step step = sweep_open(b, sweep_by(b, p->depth, 2), zero_sums(p, rows));
+  for (int i = 0; i < 2; i++) {
+    p->loops[p->roles.k] = shifted(b, step.index, i, 0);
+    right[i] = right_vector(p, &(block_step){.offset = ir_add(b, step.offset, ir_i64(b, i))}, 0);
+  }
+  ir_value both = ir_shuffle(b, right[0], right[1], lanes, woven);
+  p->loops[p->roles.k] = step.index;
+  for (int row = 0; row < rows; row++) {
+    row_select(p, strip, row);
+    ir_value left = product_operand(p, p->roles.a, step.mask);
+    sums[row] =
+        multiply_add(p, ir_shuffle(b, left, left, lanes, pairs), both, step.carried.at[row]);
+  }
+  ir_values totals = sweep_close(b, &step, (ir_values){sums, rows});
+  EACH (x, totals)
+    sums[x_at] = ir_add(b, ir_shuffle(b, x, x, lanes, even), ir_shuffle(b, x, x, lanes, odd));
+  return (ir_values){sums, rows};
 }
 
 // Moves to one of the micro-kernel's sums, and returns its place in C.
@@ -126,7 +171,7 @@ static void emit_strips(product *p, sweep rows) {
   p->panel = sweep_open(b, p->panels, NO_VALUES);
   buffer result = sums_of(p);
   lane_mask mask;
-  ir_values sums = sum_block(p, &strip, rows.lanes);
+  ir_values sums = (takes_pairs(p) ? sum_pairs : sum_block)(p, &strip, rows.lanes);
   EACH (sum, sums) {
     lane_index *at = select_sum(p, &strip, sum_at, &mask);
     ir_value more = ir_resize(b, sum, result.element);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static ir_value operand(const product *p, int input, lane_mask mask) {
+ir_value product_operand(const product *p, int input, lane_mask mask) {
   reader r = {p->k, p->stage};
   ir_value value = input_element(&r, p->stage->node, input, p->loops, mask);
   return ir_splat(p->k->b, value, mask.count);
@@ -64,7 +64,8 @@ void pack_left(product *p) {
   block_step step = block_open(p, NO_VALUES);
   sweep_step rows = sweep_open(b, sweep_masked(b, p->rows, p->lanes), NO_VALUES);
   p->loops[p->roles.m] = rows.index;
-  ir_store(b, operand(p, p->roles.a, rows.mask), in_left(p, step.offset, rows.offset), IR_NONE);
+  ir_store(b, product_operand(p, p->roles.a, rows.mask), in_left(p, step.offset, rows.offset),
+           IR_NONE);
   sweep_close(b, &rows, NO_VALUES);
   sweep_close_all(b, step.steps);
 }
@@ -73,7 +74,7 @@ ir_value left_element(const product *p, const block_step *step, const sweep_step
   ir_builder *b = p->k->b;
   row_select(p, strip, row);
   if (IR_NULL(p->left))
-    return operand(p, p->roles.a, ONE_LANE);
+    return product_operand(p, p->roles.a, ONE_LANE);
   return ir_load(b, p->stage->node->element,
                  advance(p, in_left(p, step->offset, strip->offset), ir_i64(b, row), 1), IR_NONE);
 }
@@ -95,7 +96,7 @@ static void pack_along_n(product *p) {
   block_step step = block_open(p, NO_VALUES);
   p->panel = sweep_open(b, p->panels, NO_VALUES);
   for (int v = 0; v < p->vectors; v++)
-    ir_store(b, operand(p, p->roles.b, panel_select(p, v)),
+    ir_store(b, product_operand(p, p->roles.b, panel_select(p, v)),
              in_right(p, step.offset, ir_i64(b, (int64_t)v * p->lanes)), IR_NONE);
   sweep_close(b, &p->panel, NO_VALUES);
   sweep_close_all(b, step.steps);
@@ -112,7 +113,7 @@ static void pack_along_k(product *p) {
   ir_value *rows = NEW(b->arena, ir_value, p->lanes);
   for (int i = 0; i < p->lanes; i++) {
     p->loops[p->roles.n] = sweep_lane(b, &p->panel, ir_add(b, square.offset, ir_i64(b, i)));
-    rows[i] = operand(p, p->roles.b, step.mask);
+    rows[i] = product_operand(p, p->roles.b, step.mask);
   }
   rows = lanes_transpose(b, rows, p->lanes);
   ir_value corner = in_right(p, step.offset, square.offset);
@@ -141,7 +142,7 @@ void pack_right(product *p) {
 ir_value right_vector(const product *p, const block_step *step, int vector) {
   ir_builder *b = p->k->b;
   if (IR_NULL(p->right))
-    return operand(p, p->roles.b, panel_select(p, vector));
+    return product_operand(p, p->roles.b, panel_select(p, vector));
   return ir_load(b, ir_vector_type(p->stage->node->element, p->lanes),
                  in_right(p, step->offset, ir_i64(b, (int64_t)vector * p->lanes)), IR_NONE);
 }

@@ -39,6 +39,8 @@ lane_mask panel_select(const product *p, int vector);
 // Moves to a row of the block.
 void row_select(const product *p, const sweep_step *strip, int row);
 
+// An operand at the present point of the loops, read where it is.
+ir_value product_operand(const product *p, int input, lane_mask mask);
 // Each sets the packed operand, if packing pays.
 void pack_left(product *p);
 void pack_right(product *p);

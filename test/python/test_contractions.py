@@ -106,3 +106,13 @@ def test_a_long_f32_contraction_errs_as_little_as_a_long_sum():
     exact = len(x) * float(x[0, 0]) ** 2
     for square in (lambda x: x.T @ x), (lambda x: (2 * x).T @ (x / 2)):
         numpy.testing.assert_allclose(ct.jit(square)(x), exact, rtol=1e-6)
+
+
+@pytest.mark.parametrize("rows, inner, columns", [(9, 6, 5), (61, 602, 8), (20, 33, 7)])
+def test_products_with_few_columns(rows: int, inner: int, columns: int) -> None:
+    def each(np: Any, x: Any, y: Any) -> Any:
+        padded = np.pad(x[:, 2:-1], ((0, 0), (1, 2)))
+        return [x @ y, padded @ y, x @ y.T.reshape(columns, inner)[:, ::-1].T]
+
+    # Small whole numbers multiply and add exactly.
+    assert_as_numpy(each, normal(rows, inner).round(), normal(inner, columns).round(), eager=False)
