@@ -53,7 +53,7 @@ def run(report: Report, options: Namespace) -> None:
                     times = race(workers, *brief(options))
                     ours = times.pop("Cotan")
                     ratios.append(min(times.values()) / ours)
-                    shares.append(machine.measure().least_ms(recipe()) / ours)
+                    shares.append(machine.measure().least_ms(recipe()) / workers[0].ask("fastest"))
                     cells.append(f"{ratios[-1]:.2f}x")
                 cells.append(f"{min(shares):.0%}")
             report.row(" x ".join(map(str, shape)), *cells)

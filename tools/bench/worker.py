@@ -35,7 +35,8 @@ class Session:
         self.function = self.system.compile(function, **options or {})
         self.arguments = self.system.put(arguments)
         self.call = partial(self.system.waiting(self.function), *self.arguments)
-        return time_calls(self.call, 1, 0)[0]
+        self.least = time_calls(self.call, 1, 0)[0]
+        return self.least
 
     def results(self) -> list[NDArray[Any]]:
         return [numpy.asarray(x) for x in self.call()]
@@ -46,9 +47,13 @@ class Session:
     def time(self, seconds: float) -> float:
         """The milliseconds of the median warm call."""
         warm_up = min(time_calls(self.call, 1, WARM_UP_SHARE * seconds))
-        if warm_up > LONG_CALL_MS:
-            return warm_up
-        return statistics.median(time_calls(self.call, 1, seconds))
+        times = [warm_up] if warm_up > LONG_CALL_MS else time_calls(self.call, 1, seconds)
+        self.least = min(self.least, *times)
+        return statistics.median(times)
+
+    def fastest(self) -> float:
+        """The milliseconds of the fastest call that has been timed since the load."""
+        return self.least
 
     def memory(self) -> tuple[int, int]:
         """By the compiler's plan: the bytes of temporaries, and of arguments and results."""
