@@ -122,7 +122,7 @@ static ir_values sum_block(const product *p, const sweep_step *strip, int rows) 
 static bool takes_pairs(const product *p) {
   span depth = kernel_span(p->k, p->stage, p->roles.k);
   int64_t steps;
-  return 2 * kernel_span(p->k, p->stage, p->roles.n).most <= p->lanes && p->tap_count == 1 &&
+  return kernel_span(p->k, p->stage, p->roles.n).most <= p->lanes / 2 && p->tap_count == 1 &&
          ir_known(depth.count, &steps) && steps % 2 == 0 && IR_NULL(p->left) &&
          stage_reads_along(p->stage, p->roles.a, p->roles.k);
 }

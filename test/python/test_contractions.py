@@ -116,3 +116,11 @@ def test_products_with_few_columns(rows: int, inner: int, columns: int) -> None:
 
     # Small whole numbers multiply and add exactly.
     assert_as_numpy(each, normal(rows, inner).round(), normal(inner, columns).round(), eager=False)
+
+
+@pytest.mark.parametrize("axes", [{0: 0}, {1: 1}, {0: 1, 1: 0}])
+def test_products_with_one_dynamic_extent(axes: dict[int, int]) -> None:
+    product = ct.jit(np.matmul, dynamic_axes=axes)
+    for rows, inner, columns in (9, 6, 3), (9, 6, 70), (200, 600, 41):
+        x, y = normal(rows, inner).round(), normal(inner, columns).round()
+        assert_close(product(x, y), x @ y)
