@@ -52,7 +52,7 @@ static access locate(ir_builder *b, const buffer *memory, const lane_index *at, 
       a.address = ir_select(b, mask.all, a.address, memory->address);
     return a;
   }
-  a.mask = mask_condition(b, mask);
+  a.mask = mask_for_memory(b, mask);
   if (!IR_NULL(a.mask))
     a.mask = ir_splat(b, a.mask, mask.count);
   int64_t stride = spread.stride;
@@ -159,7 +159,7 @@ static ir_value interleaved(ir_builder *b, ir_values values, int lanes) {
 
 void buffer_store_interleaved(ir_builder *b, const buffer *to, const lane_index *at, lane_mask mask,
                               ir_values values) {
-  ir_value active = mask_condition(b, mask), *copies = NEW(b->arena, ir_value, values.count);
+  ir_value active = mask_for_memory(b, mask), *copies = NEW(b->arena, ir_value, values.count);
   for (int i = 0; i < values.count; i++)
     copies[i] = active;
   if (!IR_NULL(active))

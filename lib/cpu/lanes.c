@@ -91,6 +91,16 @@ ir_value mask_condition(ir_builder *b, lane_mask mask) {
   return join(b, ir_and, mask.all, mask.each);
 }
 
+// On AVX2, LLVM 22 folds a scalar AND a register of false lanes into a mask that it then takes for
+// true: it loads those lanes, or aborts. A comparison of integers it folds correctly.
+ir_value mask_for_memory(ir_builder *b, lane_mask mask) {
+  if (IR_NULL(mask.all) || IR_NULL(mask.each))
+    return mask_condition(b, mask);
+  ir_type i32 = ir_int_type(b, 32);
+  ir_value level = ir_select(b, mask.all, ir_int(b, i32, 2), ir_int(b, i32, 0));
+  return ir_compare(b, IR_GT, level, ir_select(b, mask.each, ir_int(b, i32, 1), ir_int(b, i32, 3)));
+}
+
 // x < limit, or else x >= limit, in each lane.
 static lane_mask compare(ir_builder *b, lane_index x, bool below, ir_value limit, int lanes) {
   lane_mask mask = {lanes};

@@ -42,6 +42,8 @@ lane_mask mask_first(ir_builder *b, int lanes, ir_value count);
 lane_mask mask_and(ir_builder *b, lane_mask x, lane_mask y);
 // Both conditions in one scalar or vector; null if all lanes are active.
 ir_value mask_condition(ir_builder *b, lane_mask mask);
+// The same, in the form that a masked load or store needs.
+ir_value mask_for_memory(ir_builder *b, lane_mask mask);
 
 // Transposes a square of vectors.
 ir_value *lanes_transpose(ir_builder *b, ir_value *rows, int lanes);

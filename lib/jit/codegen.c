@@ -81,10 +81,38 @@ static void set_target(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   }
 }
 
+static bool is_zero_or_poison(LLVMValueRef vector) {
+  if (!LLVMIsAConstantVector(vector))
+    return false;
+  for (int i = 0; i < LLVMGetNumOperands(vector); i++) {
+    LLVMValueRef lane = LLVMGetOperand(vector, (unsigned)i);
+    if (!LLVMIsUndef(lane) && !LLVMIsNull(lane))
+      return false;
+  }
+  return true;
+}
+
+// instcombine turns the unused lanes of a masked load's zero fill to poison. On AVX2, LLVM 22 may
+// then find no instruction for the load, and abort.
+static void restore_zero_fills(LLVMModuleRef module) {
+  enum { FILL = 2 };
+  unsigned masked_load = LLVMLookupIntrinsicID("llvm.masked.load", strlen("llvm.masked.load"));
+  for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+    if (LLVMGetIntrinsicID(f) != masked_load)
+      continue;
+    for (LLVMUseRef use = LLVMGetFirstUse(f); use; use = LLVMGetNextUse(use)) {
+      LLVMValueRef load = LLVMGetUser(use);
+      if (is_zero_or_poison(LLVMGetOperand(load, FILL)))
+        LLVMSetOperand(load, FILL, LLVMConstNull(LLVMTypeOf(load)));
+    }
+  }
+}
+
 static bool optimize(LLVMModuleRef module, LLVMTargetMachineRef machine, ct_failure *failure) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
   bool done = llvm_succeeded(LLVMRunPasses(module, PASSES, machine, options), failure);
   LLVMDisposePassBuilderOptions(options);
+  restore_zero_fills(module);
   return done;
 }
 

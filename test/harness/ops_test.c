@@ -16,7 +16,7 @@ enum { SMALL_RUNS = 6, OTHER_DTYPES = 2 };
 
 static void add_twin(const program *p, trial *t, unsigned turn) {
   t->twin.run = (int)(turn / 4 % (unsigned)t->run_count);
-  t->twin.function = program_fixed(p, t, t->twin.run);
+  t->twin.function = program_fixed(p, t, t->twin.run, "");
   t->twin.where = tuned_in_turn(turn + 2);
 }
 
@@ -33,6 +33,21 @@ static void check_dtype(const program *p, ct_dtype dtype, bool foremost, unsigne
   if (foremost || all || !dynamic)
     add_twin(p, &t, turn);
   assert_true(program_passes(p, &t));
+}
+
+// Some extents are static and others dynamic: a choice made for the first must suit any second.
+static void check_mixed(const program *p, ct_dtype dtype, unsigned turn) {
+  static const char *const mixes[] = {"a", "b", "c", "ab", "ac", "bc"};
+  static const sizes shapes[] = {{{18, 70, 6, 2}}, {{67, 4, 33, 3}}};
+  unsigned count = LENGTH(mixes) * LENGTH(shapes);
+  for (unsigned i = turn; i < turn + (is_exhaustive() ? count : 1); i++) {
+    trial t = program_trial(p, dtype, &shapes[i % count / LENGTH(mixes)], 1);
+    t.order = 1;
+    t.skip_calculus = true;
+    t.twin.function = program_fixed(p, &t, 0, mixes[i % LENGTH(mixes)]);
+    t.twin.where = tuned_in_turn(turn);
+    assert_true(program_passes(p, &t));
+  }
 }
 
 // If the op takes scalars at all.
@@ -66,7 +81,9 @@ static void passes(void **state) {
   for (unsigned i = 0; i < other_count && (i < OTHER_DTYPES || is_exhaustive()); i++)
     check_dtype(&c->program, others[(turn + i) % other_count], !i && !has_f32 && !has_f64,
                 turn + 2 + i);
-  check_scalars(c->program, has_f32 ? CT_F32 : (ct_dtype)__builtin_ctz(c->dtypes), turn);
+  ct_dtype usual = has_f32 ? CT_F32 : (ct_dtype)__builtin_ctz(c->dtypes);
+  check_mixed(&c->program, usual, turn);
+  check_scalars(c->program, usual, turn);
 }
 
 static void every_op_has_a_case(void **state) {

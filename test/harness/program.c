@@ -40,13 +40,14 @@ static array *input_for(rng *r, const program *p, ct_dtype dtype, const sizes *r
   }
 }
 
-static ct_function *build(const program *p, const trial *t, const arrays *inputs, bool dynamic) {
-  ct_builder *builder = ct_define(t->module, dynamic ? "f" : "fixed");
+static ct_function *build(const program *p, const trial *t, const char *name, const arrays *inputs,
+                          const char *dynamic) {
+  ct_builder *builder = ct_define(t->module, name);
   ct_value in[MAX_ARGUMENTS] = {0};
   for (int i = 0; i < inputs->count - p->seeded; i++) {
     ct_type type = inputs->at[i]->type;
-    for (int axis = 0; dynamic && axis < type.rank; axis++)
-      if (p->arguments[i].shape[axis] > '9')
+    for (int axis = 0; axis < type.rank; axis++)
+      if (strchr(dynamic, p->arguments[i].shape[axis]))
         type.extents[axis] = CT_DYNAMIC;
     in[i] = ct_argument(builder, type);
   }
@@ -65,12 +66,12 @@ trial program_trial(const program *p, ct_dtype dtype, const sizes *runs, int run
   for (int run = 0; run < run_count; run++)
     for (int i = 0; i < MAX_ARGUMENTS && p->arguments[i].kind; i++)
       arrays_add(&t.runs[run], input_for(&r, p, dtype, &runs[run], p->arguments[i]));
-  t.function = build(p, &t, &t.runs[0], true);
+  t.function = build(p, &t, "f", &t.runs[0], "abcd");
   return t;
 }
 
-ct_function *program_fixed(const program *p, const trial *t, int run) {
-  return build(p, t, &t->runs[run], false);
+ct_function *program_fixed(const program *p, const trial *t, int run, const char *dynamic) {
+  return build(p, t, "fixed", &t->runs[run], dynamic);
 }
 
 bool program_passes(const program *p, trial *t) {

@@ -53,8 +53,8 @@ typedef struct {
 // A trial of the program with `?` for every letter, and seeded inputs for these sizes. It has no
 // targets or derivatives yet.
 trial program_trial(const program *p, ct_dtype dtype, const sizes *runs, int run_count);
-// The program with the static extents of one of the trial's runs.
-ct_function *program_fixed(const program *p, const trial *t, int run);
+// The program with the static extents of one of the trial's runs, but for the letters in `dynamic`.
+ct_function *program_fixed(const program *p, const trial *t, int run, const char *dynamic);
 // Checks the trial, prints its IR on failure, and ends it.
 bool program_passes(const program *p, trial *t);
 

@@ -197,20 +197,46 @@ static void passes(void **state) {
   t.order = 1;
   t.skip_calculus = true;
   t.targets = is_exhaustive() ? ALL_TUNED : 1U << tuned_in_turn(turn);
-  t.twin.function = program_fixed(&e->program, &t, 0);
+  t.twin.function = program_fixed(&e->program, &t, 0, "");
   t.twin.where = HOST_THREADED;
   assert_true(program_passes(&e->program, &t));
 
   t = program_trial(&e->program, CT_F64, e->runs + 1, SIZE_COUNT - 1);
   t.order = 2;
   t.thorough = is_exhaustive();
-  t.twin.function = program_fixed(&e->program, &t, 0);
+  t.twin.function = program_fixed(&e->program, &t, 0, "");
   t.twin.where = tuned_in_turn(turn + 2);
   assert_true(program_passes(&e->program, &t));
 }
 
+static ct_value framed(ct_value x, int64_t step, ct_ints before, ct_ints after) {
+  ct_value columns = ct_slice(x, 1, step > 0 ? 0 : -1, step > 0 ? INT64_MAX : INT64_MIN, step);
+  return ct_pad(columns, number(x, 0), before, after);
+}
+
+BODY(wide_frame, framed(x, 1, CT_INTS(2, 17), CT_INTS(1, 30)))
+BODY(strided_frame, framed(x, 3, CT_INTS(1, 5), CT_INTS(3, 2)))
+BODY(backward_frame, framed(x, -2, CT_INTS(0, 1), CT_INTS(3, 2)))
+
+// A row that may be padding, and whole registers of lanes that always are: masks that LLVM folds.
+static void frames(void **state) {
+  (void)state;
+  static const entry cases[] = {
+      {{"wide frame", wide_frame, {{ANY, "ab"}}}, {{{9, 133}}}},
+      {{"strided frame", strided_frame, {{ANY, "ab"}}}, {{{40, 40}}}},
+      {{"backward frame", backward_frame, {{ANY, "ab"}}}, {{{67, 130}}}},
+  };
+  for (int i = 0; i < 2 * LENGTH(cases); i++) {
+    const entry *e = &cases[i / 2];
+    trial t = program_trial(&e->program, i % 2 ? CT_F64 : CT_F32, e->runs, 1);
+    t.twin.function = program_fixed(&e->program, &t, 0, "a");
+    t.twin.where = AVX2_THREADED;
+    assert_true(program_passes(&e->program, &t));
+  }
+}
+
 int main(void) {
-  struct CMUnitTest tests[LENGTH(entries)];
+  struct CMUnitTest tests[LENGTH(entries) + 1] = {[LENGTH(entries)] = cmocka_unit_test(frames)};
   for (int i = 0; i < LENGTH(entries); i++)
     tests[i] = test_of(entries[i].program.name, passes, &entries[i]);
   return run_tests_in("programs", tests, LENGTH(tests));

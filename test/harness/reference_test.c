@@ -247,7 +247,7 @@ static bool write_example(const entry *e) {
       array_set(x, at, copysign(fmax(floor(4 * fabs(array_get(x, at))), 1) / 4, array_get(x, at)));
     write_array(e->out, text_format(e->arena, "%%arg%d =", i), x);
   }
-  ct_function *fixed = program_fixed(e->program, &e->trial, 0);
+  ct_function *fixed = program_fixed(e->program, &e->trial, 0, "");
   ct_kernel *kernel = compile_for(fixed, ORACLE);
   arrays outputs = {0};
   bool ran = kernel && call_guarded(kernel, inputs, false, &outputs, NULL) == CT_OK;
