@@ -91,8 +91,9 @@ ir_value mask_condition(ir_builder *b, lane_mask mask) {
   return join(b, ir_and, mask.all, mask.each);
 }
 
-// On AVX2, LLVM 22 folds a scalar AND a register of false lanes into a mask that it then takes for
-// true: it loads those lanes, or aborts. A comparison of integers it folds correctly.
+// On AVX2, LLVM 22 may fold `all & each`, where a whole register of `each` is false, into a mask
+// that it then takes for true: it loads those lanes, or aborts. It folds the equal
+// (all ? 2 : 0) > (each ? 1 : 3) correctly.
 ir_value mask_for_memory(ir_builder *b, lane_mask mask) {
   if (IR_NULL(mask.all) || IR_NULL(mask.each))
     return mask_condition(b, mask);

@@ -219,8 +219,7 @@ BODY(strided_frame, framed(x, 3, CT_INTS(1, 5), CT_INTS(3, 2)))
 BODY(backward_frame, framed(x, -2, CT_INTS(0, 1), CT_INTS(3, 2)))
 
 // A row that may be padding, and whole registers of lanes that always are: masks that LLVM folds.
-static void frames(void **state) {
-  (void)state;
+TEST(frames) {
   static const entry cases[] = {
       {{"wide frame", wide_frame, {{ANY, "ab"}}}, {{{9, 133}}}},
       {{"strided frame", strided_frame, {{ANY, "ab"}}}, {{{40, 40}}}},
